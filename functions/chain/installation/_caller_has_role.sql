@@ -1,0 +1,19 @@
+-- Role names carry the installation's prefix, which the owner's name gives away.
+create or replace function chain._caller_has_role(
+    p_role text
+)
+returns boolean
+language plpgsql
+stable
+as $$
+declare
+    v_owner text := pg_get_userbyid((select nspowner from pg_namespace where nspname = 'chain'));
+    v_caller text := coalesce(nullif(current_setting('role'), 'none'), session_user);
+begin
+    return pg_has_role(v_caller, left(v_owner, -length('owner')) || p_role, 'usage')
+        or pg_has_role(v_caller, v_owner, 'usage');
+end;
+$$;
+
+comment on function chain._caller_has_role(text) is
+'Whether the session holds this installation''s role of that short name, such as operator. The owner holds them all.';

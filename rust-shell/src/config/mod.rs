@@ -1,0 +1,146 @@
+//! Addresses, secrets and concurrency. Limits and windows are policy, and live in the database.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sqlx::postgres::PgConnectOptions;
+use url::Url;
+
+pub use self::source::{Source, missing};
+use crate::failure::Misconfigured;
+
+/// Roles that may each have a login of their own, as `<role>_database_url`.
+const LOGINS: [&str; 2] = ["api", "scanner"];
+
+#[derive(Clone)]
+pub struct Config {
+    pub env: String,
+    pub allow_unscanned: bool,
+    pub listen: SocketAddr,
+    database: Option<PgConnectOptions>,
+    logins: BTreeMap<&'static str, PgConnectOptions>,
+    pub database_connections: u32,
+    store: Option<Location>,
+    pub clamd_socket: PathBuf,
+    pub scan_concurrency: usize,
+    pub scan_deadline: Duration,
+    pub shutdown_grace: Duration,
+    pub json_logs: bool,
+}
+
+/// Where objects are kept.
+#[derive(Clone)]
+pub enum Location {
+    Folder(PathBuf),
+    Bucket(Bucket),
+}
+
+#[derive(Clone)]
+pub struct Bucket {
+    pub name: String,
+    pub prefix: String,
+    pub endpoint: Option<Url>,
+    pub region: Option<String>,
+    /// The access key id and its secret. Without them, the `AWS_*` variables and the instance's role apply.
+    pub keys: Option<(String, String)>,
+}
+
+impl Config {
+    pub fn load(file: Option<&Path>) -> Result<Self, Misconfigured> {
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Self::read(Source::new(file, variables)?)
+    }
+
+    pub fn read(mut source: Source) -> Result<Self, Misconfigured> {
+        let mut logins = BTreeMap::new();
+        for role in LOGINS {
+            logins.extend(database(&mut source, &format!("{role}_database_url"))?.map(|login| (role, login)));
+        }
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        let config = Self {
+            env: source.take("env", "a name")?.unwrap_or_else(|| "production".to_owned()),
+            allow_unscanned: source.take("allow_unscanned", "true or false")?.unwrap_or(false),
+            listen: source
+                .take("listen", "an address and port, such as 127.0.0.1:8080")?
+                .unwrap_or_else(|| ([127, 0, 0, 1], 8080).into()),
+            database: database(&mut source, "database_url")?,
+            logins,
+            database_connections: count(&mut source, "database_connections", 10)? as u32,
+            store: Location::read(&mut source, "store")?,
+            clamd_socket: source
+                .take_with("clamd_socket", "the path of a Unix socket (clamd's TCP has no authentication)", |text| {
+                    (!text.contains(':')).then(|| text.into())
+                })?
+                .unwrap_or_else(|| "/run/clamav/clamd.ctl".into()),
+            scan_concurrency: count(&mut source, "scan_concurrency", (cores * 2).min(10))?,
+            scan_deadline: duration(&mut source, "scan_deadline", Duration::from_secs(150))?,
+            shutdown_grace: duration(&mut source, "shutdown_grace", Duration::from_secs(8))?,
+            json_logs: source
+                .take_with("log_format", "json or text", |text| {
+                    ["json", "text"].contains(&text).then(|| text == "json")
+                })?
+                .unwrap_or(true),
+        };
+        source.finish()?;
+        Ok(config)
+    }
+
+    /// The role's own login if it has one, otherwise the common one.
+    pub fn database(&self, role: &str) -> Result<&PgConnectOptions, Misconfigured> {
+        self.logins.get(role).or(self.database.as_ref()).ok_or_else(|| missing("database_url"))
+    }
+
+    pub fn store(&self) -> Result<&Location, Misconfigured> {
+        self.store.as_ref().ok_or_else(|| missing("store"))
+    }
+
+    /// Whether this process passes the guard on the policy `scanning = false`.
+    pub fn may_skip_scans(&self) -> bool {
+        self.env == "development" || self.allow_unscanned
+    }
+}
+
+impl Location {
+    /// Reads `<key>`, and for a bucket `<key>_endpoint`, `_region`, `_access_key_id` and `_secret_access_key`.
+    pub fn read(source: &mut Source, key: &str) -> Result<Option<Self>, Misconfigured> {
+        let endpoint = source.take_with(&format!("{key}_endpoint"), "an http:// or https:// URL", |text| {
+            Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+        })?;
+        let region = source.take(&format!("{key}_region"), "a name")?;
+        let (id_key, secret_key) = (format!("{key}_access_key_id"), format!("{key}_secret_access_key"));
+        let keys = match (source.take(&id_key, "text")?, source.take(&secret_key, "text")?) {
+            (Some(id), Some(secret)) => Some((id, secret)),
+            (Some(_), None) => return Err(missing(&secret_key)),
+            (None, Some(_)) => return Err(missing(&id_key)),
+            (None, None) => None,
+        };
+        source.take_with(key, "an absolute folder path or s3://bucket/prefix", |text| {
+            if text.starts_with('/') {
+                return Some(Self::Folder(text.into()));
+            }
+            let path = text.strip_prefix("s3://")?;
+            let (name, prefix) = path.split_once('/').unwrap_or((path, ""));
+            let (name, prefix) = (name.to_owned(), prefix.to_owned());
+            (!name.is_empty()).then_some(Self::Bucket(Bucket { name, prefix, endpoint, region, keys }))
+        })
+    }
+}
+
+fn database(source: &mut Source, key: &str) -> Result<Option<PgConnectOptions>, Misconfigured> {
+    source.take_with(key, "a postgres:// URL", |text| text.parse().ok().filter(|_| text.starts_with("postgres")))
+}
+
+pub fn count(source: &mut Source, key: &str, default: usize) -> Result<usize, Misconfigured> {
+    Ok(source.take::<NonZeroUsize>(key, "a whole number above zero")?.map_or(default, usize::from))
+}
+
+pub fn duration(source: &mut Source, key: &str, default: Duration) -> Result<Duration, Misconfigured> {
+    let parse = |text: &str| humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero());
+    Ok(source.take_with(key, "a duration, such as 90s", parse)?.unwrap_or(default))
+}

@@ -1,0 +1,70 @@
+//! Reads settings from a flat TOML file, each overridden by its `LAZARETTO_*` variable.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::failure::Misconfigured;
+
+/// Errors name the key and what it should hold, never the value, which may be a secret.
+#[derive(Default)]
+pub struct Source {
+    file: BTreeMap<String, String>,
+    variables: BTreeMap<String, String>,
+}
+
+impl Source {
+    pub fn new(file: Option<&Path>, variables: impl Iterator<Item = (String, String)>) -> Result<Self, Misconfigured> {
+        let variables = variables
+            .filter(|(_, value)| !value.is_empty())
+            .filter_map(|(name, value)| Some((name.strip_prefix("LAZARETTO_")?.to_lowercase(), value)))
+            .collect();
+        Ok(Self { file: file.map(read_file).transpose()?.unwrap_or_default(), variables })
+    }
+
+    pub fn take<T: FromStr>(&mut self, key: &str, expected: &str) -> Result<Option<T>, Misconfigured> {
+        self.take_with(key, expected, |text| text.parse().ok())
+    }
+
+    pub fn take_with<T>(
+        &mut self,
+        key: &str,
+        expected: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<Option<T>, Misconfigured> {
+        let from_file = self.file.remove(key);
+        let text = self.variables.remove(key).or(from_file);
+        text.map(|text| parse(&text).ok_or_else(|| Misconfigured(format!("{} must be {expected}", named(key)))))
+            .transpose()
+    }
+
+    /// Refuses keys of the file that nothing has taken. Stray variables pass: orchestrators inject their own.
+    pub fn finish(self) -> Result<(), Misconfigured> {
+        match self.file.into_keys().next() {
+            Some(key) => Err(Misconfigured(format!("`{key}` in the configuration file is not a setting"))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn missing(key: &str) -> Misconfigured {
+    Misconfigured(format!("{} is not set", named(key)))
+}
+
+fn named(key: &str) -> String {
+    format!("`{key}` (LAZARETTO_{})", key.to_uppercase())
+}
+
+fn read_file(path: &Path) -> Result<BTreeMap<String, String>, Misconfigured> {
+    let shown = path.display();
+    let text = std::fs::read_to_string(path).map_err(|error| Misconfigured(format!("cannot read {shown}: {error}")))?;
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+        Misconfigured(format!("{shown} is not valid TOML at line {line}: {}", error.message()))
+    })?;
+    let as_text = |value| match value {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    };
+    Ok(table.into_iter().map(|(key, value)| (key, as_text(value))).collect())
+}
