@@ -32,7 +32,7 @@ pub fn eicar() -> Vec<u8> {
 /// Must be reported as malware, not as encrypted, or a supervisor could release it. The fix is
 /// `HeuristicScanPrecedence no`. It is not among [`SAMPLES`] because only the name in the reply tells.
 pub fn eicar_after_an_encrypted_member() -> Vec<u8> {
-    archives::zip(&[encrypted_member(), Member::deflated(&eicar())])
+    archives::zip(&[Member { flags: 1, ..Member::stored(HARMLESS) }, Member::deflated(&eicar())])
 }
 
 const HARMLESS: &[u8] = b"A harmless line of text, sent to see how clamd answers.\n";
@@ -54,6 +54,7 @@ pub const SAMPLES: &[Sample] = &[
         build: || zipped(HARMLESS),
     },
     found("EICAR in an archive", "set `ScanArchive yes` in clamd.conf", || zipped(&eicar())),
+    found("EICAR in a PDF", "set `ScanPDF yes` in clamd.conf", || pdf_stream("", &eicar())),
     found("an archive nested too deep", "set `AlertExceedsMax yes` in clamd.conf", || {
         (0..40).fold(eicar(), |inner, _| archives::zip(&[Member::stored(&inner)]))
     }),
@@ -84,6 +85,11 @@ pub const SAMPLES: &[Sample] = &[
         archive[..archive.len() - archives::ZIP_END_LEN].to_vec()
     }),
     found("a ZIP behind a prefix", SIGNATURES, || [HARMLESS, &zipped(HARMLESS)].concat()),
+    found("two ZIPs joined", SIGNATURES, || [zipped(HARMLESS), zipped(&eicar())].concat()),
+    found("a PDF attachment that stays packed", SIGNATURES, || {
+        pdf_stream("/Params << /CheckSum <00> >> /Filter /FlateDecode", HARMLESS)
+    }),
+    found("a tar that starts like a picture", SIGNATURES, || [&b"GIF"[..], &[0; 254], b"ustar", &[0; 250]].concat()),
     found("a second bzip2 stream", SIGNATURES, || from_hex(BZIP2).repeat(2)),
     found("a second xz stream", SIGNATURES, || from_hex(XZ).repeat(2)),
     found("a zstd file in an archive", SIGNATURES, || zipped(&starting_with(b"\x28\xb5\x2f\xfd"))),
@@ -98,7 +104,7 @@ pub const SAMPLES: &[Sample] = &[
     found("a file encrypted as a whole", SIGNATURES, || starting_with(b"age-encryption.org/v1\n")),
 ];
 
-// Each holds the line "harmless".
+// Each is the line "harmless", compressed.
 const BZIP2: &str = "425a6839314159265359a36246e9000001c1800010224618002000310c08200f28ef6083e2ee48a70a12146c48dd20";
 const XZ: &str = "fd377a585a000000ff12d941020021010c0000008f98419c0100086861726d6c6573730a000000000001190997a45ac206729e7a010000000000595a";
 
@@ -110,10 +116,11 @@ fn zipped(content: &[u8]) -> Vec<u8> {
     archives::zip(&[Member::deflated(content)])
 }
 
-fn encrypted_member() -> Member {
-    Member { flags: 1, ..Member::stored(HARMLESS) }
-}
-
 fn starting_with(magic: &[u8]) -> Vec<u8> {
     [magic, HARMLESS, HARMLESS].concat()
+}
+
+fn pdf_stream(keys: &str, content: &[u8]) -> Vec<u8> {
+    let start = format!("%PDF-1.7\n1 0 obj\n<< /Length {} {keys} >>\nstream\n", content.len());
+    [start.as_bytes(), content, b"endstream\nendobj\n%%EOF\n"].concat()
 }

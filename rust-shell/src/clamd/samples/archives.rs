@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crc32fast::hash as crc32;
+use crc32fast::{Hasher, hash as crc32};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 
@@ -25,27 +25,33 @@ impl Member {
     }
 
     pub fn deflated(content: &[u8]) -> Self {
-        Self { method: 8, packed: deflate(content, 1), ..Self::stored(content) }
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::default());
+        let packed = encoder.write_all(content).and_then(|()| encoder.finish()).expect("writing to memory");
+        Self { method: 8, packed, ..Self::stored(content) }
     }
 
-    /// 2 GiB of zeros, which is more than `MaxFileSize` can be.
+    /// Over 2 GiB of zeros, more than `MaxFileSize` can be. The archive's own size counts towards `MaxScanSize` and
+    /// would hide a gap between the two limits; bzip2 keeps it to 1.6 kB.
     pub fn past_any_limit() -> Self {
-        const MEBIBYTES: usize = 2048;
-        let zeros = vec![0; 1 << 20];
-        let mut one = crc32fast::Hasher::new();
-        one.update(&zeros);
-        let mut all = crc32fast::Hasher::new();
-        (0..MEBIBYTES).for_each(|_| all.combine(&one));
-        Self { crc: all.finalize(), size: 1 << 31, packed: deflate(&zeros, MEBIBYTES), ..Self::deflated(&[]) }
+        const BLOCK: &str = "3141592653590e09e2df015f8e4000c0000008200030804d4642a025a90a8097";
+        const BLOCK_CRC: u32 = 0x0e09_e2df;
+        const ZEROS_IN_BLOCK: usize = 45_899_235;
+        const BLOCKS: usize = 47;
+        let blocks = super::from_hex(BLOCK).repeat(BLOCKS);
+        let stream_crc = (0..BLOCKS).fold(0_u32, |crc, _| crc.rotate_left(1) ^ BLOCK_CRC);
+        let packed = [&b"BZh9"[..], &blocks, b"\x17\x72\x45\x38\x50\x90", &stream_crc.to_be_bytes()].concat();
+        let size = ZEROS_IN_BLOCK * BLOCKS;
+        Self { method: 12, crc: crc32_of_zeros(size), size: size as u32, packed, ..Self::stored(&[]) }
     }
 }
 
-/// A flushed block ends on a byte boundary, so it can be repeated without being compressed again.
-fn deflate(content: &[u8], times: usize) -> Vec<u8> {
-    const EMPTY_FINAL_BLOCK: &[u8] = &[3, 0];
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(content).and_then(|()| encoder.flush()).expect("writing to memory");
-    [&encoder.get_ref().repeat(times), EMPTY_FINAL_BLOCK].concat()
+fn crc32_of_zeros(len: usize) -> u32 {
+    let (mut all, mut chunk) = (Hasher::new(), Hasher::new());
+    let zeros = vec![0; 1 << 20];
+    chunk.update(&zeros);
+    all.update(&zeros[..len % zeros.len()]);
+    (0..len / zeros.len()).for_each(|_| all.combine(&chunk));
+    all.finalize()
 }
 
 pub fn zip(members: &[Member]) -> Vec<u8> {
