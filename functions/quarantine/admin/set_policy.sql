@@ -1,0 +1,70 @@
+create or replace function quarantine.set_policy(
+    p_changes jsonb
+)
+returns void
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+set intervalstyle = postgres
+as $$
+declare
+    v_caller quarantine.caller := quarantine._operator();
+    v_old quarantine.policy;
+    v_new quarantine.policy;
+    v_changes jsonb;
+    v_rule text;
+begin
+    select * into v_old from quarantine.policy for update;
+    perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
+
+    v_new := jsonb_populate_record(v_old, (select jsonb_object_agg(key, case
+        when jsonb_typeof(value) <> 'string' then value
+        when key like '%\_bytes' then to_jsonb(pg_size_bytes(regexp_replace(value #>> '{}', 'iB$', 'B', 'i')))
+        when key like '%\_types' then to_jsonb(string_to_array(lower(replace(value #>> '{}', ' ', '')), ','))
+        when key like 'keep\_%' and value = '"forever"' then 'null'
+        else value
+    end) from jsonb_each(p_changes)));
+
+    select jsonb_object_agg(key, coalesce(nullif(value, 'null'), '"forever"')) into v_changes
+    from jsonb_each(to_jsonb(v_new))
+    where value <> to_jsonb(v_old) -> key;
+    if v_changes is null then
+        return;
+    end if;
+
+    update quarantine.policy
+    set max_upload_bytes = v_new.max_upload_bytes,
+        stream_limit_bytes = v_new.stream_limit_bytes,
+        allowed_types = v_new.allowed_types,
+        denied_types = v_new.denied_types,
+        scanning = v_new.scanning,
+        unscannable = v_new.unscannable,
+        definitions_warn_age = v_new.definitions_warn_age,
+        definitions_max_age = v_new.definitions_max_age,
+        backlog_warn_age = v_new.backlog_warn_age,
+        lease = v_new.lease,
+        max_attempts = v_new.max_attempts,
+        retry_base = v_new.retry_base,
+        retry_cap = v_new.retry_cap,
+        keep_infected = v_new.keep_infected,
+        keep_error = v_new.keep_error
+    where only_row;
+
+    update quarantine.deletions
+    set due_at = quarantine._removal_time(cause, queued_at)
+    where v_changes ? ('keep_' || cause) and not begun;
+
+    perform quarantine._stage('default', v_caller, 'policy.changed', 'policy', v_changes);
+exception
+    when integrity_constraint_violation then
+        get stacked diagnostics v_rule = constraint_name;
+        perform quarantine._refuse_setting(v_rule);
+        raise;
+    when data_exception then
+        raise exception '%', sqlerrm using errcode = 'LZ910', hint = 'Nothing was changed.';
+end;
+$$;
+
+comment on function quarantine.set_policy is
+'Changes the named columns of quarantine.current_policy, all or nothing. Sizes may be text such as 1GiB, lists may '
+'be comma-separated text, and a keep time may be forever.';

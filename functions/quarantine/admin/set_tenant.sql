@@ -1,0 +1,49 @@
+create or replace function quarantine.set_tenant(
+    p_name text,
+    p_changes jsonb
+)
+returns void
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_old quarantine.tenants;
+    v_new quarantine.tenants;
+    v_rule text;
+begin
+    select * into v_old from quarantine.tenants where name = p_name for no key update;
+    if not found then
+        raise exception 'there is no tenant %', p_name using errcode = 'LZ910', hint = 'See `lazaretto tenants list`.';
+    end if;
+    perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'name' - 'created_at');
+    v_new := jsonb_populate_record(v_old, p_changes);
+    if v_new is not distinct from v_old then
+        return;
+    end if;
+
+    update quarantine.tenants
+    set require_actor = v_new.require_actor,
+        issuer = v_new.issuer,
+        audience = v_new.audience,
+        jwks_url = v_new.jwks_url,
+        jwks = v_new.jwks,
+        roles_claim = v_new.roles_claim,
+        folders_claim = v_new.folders_claim
+    where name = p_name;
+
+    perform quarantine._stage(
+        p_name, quarantine._operator(), 'tenant.changed', 'tenant/' || p_name,
+        to_jsonb(v_new) - '{name, created_at, jwks}'::text[]
+            || jsonb_build_object('jwks_sha256', encode(sha256(convert_to(v_new.jwks::text, 'UTF8')), 'hex'))
+    );
+exception when integrity_constraint_violation then
+    get stacked diagnostics v_rule = constraint_name;
+    perform quarantine._refuse_setting(v_rule);
+    raise;
+end;
+$$;
+
+comment on function quarantine.set_tenant is
+'Changes a tenant''s require_actor, issuer, audience, jwks_url, jwks, roles_claim or folders_claim. A null clears '
+'one.';

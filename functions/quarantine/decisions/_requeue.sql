@@ -1,0 +1,48 @@
+create or replace function quarantine._requeue(
+    p_file quarantine.files,
+    p_caller quarantine.caller,
+    p_cause text,
+    p_bulk boolean
+)
+returns quarantine.files
+language plpgsql
+as $$
+declare
+    v_file quarantine.files;
+begin
+    update quarantine.files
+    set scan_status = 'pending',
+        upload_state = case when block_digests is null then 'pending' else upload_state end,
+        reason = null,
+        signature = null,
+        backend = null,
+        engine = null,
+        definitions = null,
+        definitions_at = null,
+        test_signatures = false,
+        scanned_at = null,
+        overridden_by = null,
+        overridden_at = null,
+        override_reason = null,
+        generation = generation + 1,
+        bulk = p_bulk,
+        queued_at = now(),
+        due_at = now(),
+        attempts = 0,
+        outages = 0,
+        misread = false,
+        revision = revision + 1
+    where id = p_file.id and scan_status <> 'pending' and deleted_at is null and bytes_removed_at is null
+    returning * into v_file;
+
+    if found then
+        delete from quarantine.deletions where object_key = v_file.object_key;
+        perform quarantine._announce(v_file, p_caller, 'file.scan_requeued', jsonb_build_object('cause', p_cause));
+        perform quarantine._announce_revocation(p_file, v_file, p_caller, p_cause);
+    end if;
+    return v_file;
+end;
+$$;
+
+comment on function quarantine._requeue is
+'Sends a locked, settled file whose bytes exist back to the queue. Returns null for any other.';

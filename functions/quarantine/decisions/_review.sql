@@ -1,0 +1,36 @@
+create or replace function quarantine._review(
+    p_file_id uuid,
+    p_status text,
+    p_revision int,
+    p_caller quarantine.caller
+)
+returns json
+language plpgsql
+as $$
+declare
+    v_before quarantine.files;
+    v_file quarantine.files;
+begin
+    perform quarantine._require_person(p_caller);
+    v_before := quarantine._lock(p_file_id, p_revision, p_caller);
+
+    update quarantine.files
+    set review_status = p_status,
+        reviewed_by = p_caller.actor,
+        reviewed_at = now(),
+        acceptance_revoked_at = null,
+        revision = revision + 1
+    where id = p_file_id and viewable and review_status <> p_status
+    returning * into v_file;
+
+    if not found then
+        perform quarantine._require_viewable(v_before);
+        return quarantine._present(v_before, p_caller);
+    end if;
+    perform quarantine._announce(v_file, p_caller, 'file.' || p_status);
+    return quarantine._present(v_file, p_caller);
+end;
+$$;
+
+comment on function quarantine._review is
+'Accepts or rejects a viewable file. Repeating a judgement changes nothing.';

@@ -1,0 +1,52 @@
+create or replace function quarantine.override(
+    p_file_id uuid,
+    p_reason text,
+    p_revision int default null,
+    p_caller jsonb default null
+)
+returns json
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    c_blank constant text := '[\s\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff]+';
+    v_caller quarantine.caller := quarantine._authorize(p_caller, 'decide');
+    v_reason text := regexp_replace(coalesce(p_reason, ''), format('^%1$s|%1$s$', c_blank), '', 'g');
+    v_before quarantine.files;
+    v_file quarantine.files;
+begin
+    perform quarantine._require_person(v_caller, '{supervisor, admin}');
+    v_before := quarantine._lock(p_file_id, p_revision, v_caller);
+
+    update quarantine.files
+    set overridden_by = v_caller.actor, overridden_at = now(), override_reason = v_reason, revision = revision + 1
+    where id = p_file_id
+        and uploaded_by <> v_caller.actor
+        and length(v_reason) between 8 and 500
+        and scan_status = 'skipped' and deleted_at is null and overridden_at is null and not ever_infected
+    returning * into v_file;
+
+    if found then
+        perform quarantine._announce(v_file, v_caller, 'file.scan_overridden', jsonb_build_object(
+            'reason_sha256', encode(sha256(convert_to(v_reason, 'UTF8')), 'hex')
+        ));
+        return quarantine._present(v_file, v_caller);
+    elsif v_before.uploaded_by = v_caller.actor then
+        raise exception 'the uploader of a file cannot release it'
+            using errcode = 'LZ007', hint = 'Ask another supervisor.';
+    elsif length(v_reason) not between 8 and 500 then
+        raise exception 'the reason has % characters, and needs 8 to 500', length(v_reason)
+            using errcode = 'LZ015', hint = 'Say how you know that the file is safe.';
+    end if;
+    raise exception 'the file cannot be overridden: %', case
+        when v_before.deleted_at is not null then 'it was deleted'
+        when v_before.overridden_at is not null then 'that was done already'
+        when v_before.ever_infected then 'malware was once found in it'
+        else 'it is ' || v_before.scan_status
+    end using errcode = 'LZ025', hint = 'Only a skipped file that was never infected can be, and only once.';
+end;
+$$;
+
+comment on function quarantine.override is
+'A supervisor who did not upload it takes responsibility for a skipped file, which makes it viewable.';

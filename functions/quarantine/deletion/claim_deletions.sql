@@ -1,0 +1,44 @@
+-- From here on the file counts as having no bytes, so no rescan can race the removal. Removing twice is harmless, so a
+-- claim is only a short delay before the next try.
+create or replace function quarantine.claim_deletions(
+    p_limit int default 100
+)
+returns setof text
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_due record;
+    v_file quarantine.files;
+begin
+    perform quarantine._await_holds();
+    for v_due in
+        select object_key, cause, file_id from quarantine.pending_deletions
+        where due_at <= now() and not on_hold
+        order by file_id
+        limit p_limit
+    loop
+        perform from quarantine.files where id = v_due.file_id for no key update;
+
+        update quarantine.deletions
+        set begun = true, due_at = now() + interval '10 seconds'
+        where object_key = v_due.object_key and due_at <= now();
+        continue when not found;
+
+        update quarantine.files
+        set bytes_removed_at = now(), revision = revision + 1
+        where id = v_due.file_id and bytes_removed_at is null
+        returning * into v_file;
+        if found then
+            perform quarantine._announce(
+                v_file, quarantine._service('scanner'), 'file.bytes_removed', jsonb_build_object('cause', v_due.cause)
+            );
+        end if;
+        return next v_due.object_key;
+    end loop;
+end;
+$$;
+
+comment on function quarantine.claim_deletions is
+'The keys of objects that are due for removal and under no hold. Remove them, then call finish_deletions.';

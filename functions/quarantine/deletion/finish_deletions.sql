@@ -1,0 +1,15 @@
+create or replace function quarantine.finish_deletions(
+    p_object_keys text[]
+)
+returns void
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+begin
+    delete from quarantine.deletions where object_key = any(p_object_keys) and begun;
+end;
+$$;
+
+comment on function quarantine.finish_deletions is
+'Takes claimed objects off the queue, once the store no longer has them.';

@@ -1,0 +1,22 @@
+create or replace function quarantine._stage(
+    p_tenant text,
+    p_caller quarantine.caller,
+    p_type text,
+    p_resource text,
+    p_data jsonb
+)
+returns void
+language plpgsql
+as $$
+begin
+    perform chain._stage('files', p_tenant, p_caller.submitter, jsonb_build_object(
+        'type', p_type,
+        'actor', p_caller.actor,
+        'resource', p_resource,
+        'data', jsonb_strip_nulls(p_data)
+    ));
+end;
+$$;
+
+comment on function quarantine._stage is
+'Stages one event of the family files, without its nulls.';

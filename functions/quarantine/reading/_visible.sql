@@ -1,0 +1,17 @@
+-- Deletion erases the folder, so whoever deleted a file keeps sight of it by name.
+create or replace function quarantine._visible(
+    p_file quarantine.files,
+    p_caller quarantine.caller
+)
+returns boolean
+language sql
+immutable
+as $$
+    select (
+        p_file.tenant = coalesce(p_caller.tenant, p_file.tenant)
+        and (p_caller.folders is null or p_file.folder = any(p_caller.folders) or p_file.deleted_by = p_caller.actor)
+    ) is true;
+$$;
+
+comment on function quarantine._visible is
+'Whether the file is in the caller''s tenant and folders.';

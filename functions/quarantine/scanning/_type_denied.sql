@@ -1,0 +1,14 @@
+create or replace function quarantine._type_denied(
+    p_media_type text,
+    p_policy quarantine.policy
+)
+returns boolean
+language sql
+immutable
+as $$
+    select p_policy.denied_types && names or (p_policy.allowed_types <> '{}' and not p_policy.allowed_types && names)
+    from (select array[p_media_type, split_part(p_media_type, '/', 1) || '/*']) as entries (names);
+$$;
+
+comment on function quarantine._type_denied is
+'Whether the type is on the deny list, or missing from an allow list that is in use.';

@@ -1,0 +1,47 @@
+create or replace function quarantine.report_scanner(
+    p_worker text,
+    p_facts jsonb
+)
+returns table (
+    problem text,
+    fix text,
+    definitions_aging boolean
+)
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_was_fit boolean := exists (
+        select from quarantine.scanner_status as status where worker = p_worker and status.problem is null
+    );
+begin
+    delete from quarantine.scanners where worker = p_worker or reported_at < now() - interval '1 day';
+
+    insert into quarantine.scanners
+    select p_worker, now(), coalesce(store_reachable, true), may_skip is true, engine, definitions, definitions_at,
+        test_signatures is true, probed_bytes, failed_probes
+    from jsonb_populate_record(null::quarantine.scanners, p_facts);
+
+    select status.problem, status.fix, status.definitions_aging
+    into problem, fix, definitions_aging
+    from quarantine.scanner_status as status
+    where worker = p_worker;
+
+    -- The outage is over, so nothing need sit out the rest of its back-off.
+    if problem is null and not v_was_fit then
+        update quarantine.files
+        set due_at = now()
+        where id in (
+            select id from quarantine.files
+            where due_at > now() and outages > 0 and claim_token is null
+            for no key update skip locked
+        );
+    end if;
+    return next;
+end;
+$$;
+
+comment on function quarantine.report_scanner is
+'Records what a worker sees: store_reachable, may_skip, and from clamd engine, definitions, definitions_at, '
+'test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, or a null problem.';

@@ -1,0 +1,56 @@
+create or replace function quarantine.settle(
+    p_passes jsonb
+)
+returns table (
+    file_id uuid,
+    outcome text,
+    reason text
+)
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_pass quarantine.pass;
+    v_file quarantine.files;
+    v_outcome record;
+begin
+    for v_pass in
+        select * from jsonb_populate_recordset(null::quarantine.pass, '[]'::jsonb || p_passes) as pass
+        order by pass.file_id
+    loop
+        if v_pass.missing is not true and (
+            num_nulls(v_pass.size_bytes, v_pass.sha256, v_pass.block_digests, v_pass.media_type, v_pass.answer) > 0
+            or v_pass.answer not in ('ok', 'found', 'stream_limit', 'error', 'broken', 'unscanned')
+            or (v_pass.answer = 'found') <> (v_pass.signature is not null)
+        ) then
+            raise exception 'the facts of the pass are incomplete' using errcode = 'LZ902',
+                hint = 'Give missing, or else size_bytes, sha256, block_digests, media_type and a known answer.';
+        end if;
+        v_pass.media_type := lower(trim(split_part(v_pass.media_type, ';', 1)));
+        file_id := v_pass.file_id;
+
+        select * into v_file from quarantine.files
+        where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final
+        for no key update;
+
+        if not found then
+            outcome := 'stale'; reason := null;
+        else
+            v_outcome := quarantine._outcome(v_file, v_pass);
+            reason := coalesce(v_outcome.retry, v_outcome.reason);
+            if v_outcome.retry is not null then
+                outcome := quarantine.defer(v_file.id, v_file.claim_token, v_file.generation, v_outcome.retry);
+            else
+                perform quarantine._conclude(v_file, v_pass, v_outcome.upload_state, v_outcome.scan_status, reason);
+                outcome := case when v_outcome.upload_state = 'failed' then 'failed' else v_outcome.scan_status end;
+            end if;
+        end if;
+        return next;
+    end loop;
+end;
+$$;
+
+comment on function quarantine.settle is
+'Takes the facts of one pass, or an array of them (the fields of the type quarantine.pass). The outcome of each is '
+'the new scan_status, failed, deferred, or stale if the claim is no longer the caller''s.';

@@ -1,0 +1,41 @@
+create or replace function quarantine.report_damage(
+    p_file_id uuid,
+    p_generation int,
+    p_missing boolean
+)
+returns boolean
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_caller quarantine.caller := quarantine._service('api');
+    v_before quarantine.files;
+    v_file quarantine.files;
+begin
+    select * into v_before from quarantine.files where id = p_file_id for no key update;
+
+    update quarantine.files
+    set scan_status = 'error',
+        reason = case when p_missing then 'object_missing' else 'identity_mismatch' end,
+        was_held = true,
+        overridden_by = null,
+        overridden_at = null,
+        override_reason = null,
+        revision = revision + 1
+    where id = p_file_id and generation = p_generation and viewable
+    returning * into v_file;
+
+    if not found then
+        return false;
+    end if;
+    perform quarantine._announce(v_file, v_caller, 'file.damaged');
+    perform quarantine._announce_revocation(v_before, v_file, v_caller, v_file.reason);
+    perform quarantine._queue_deletion(v_file.object_key, 'error');
+    return true;
+end;
+$$;
+
+comment on function quarantine.report_damage is
+'Blocks a viewable file whose stored bytes failed verification or are missing. False if the file has moved on since '
+'it was opened.';

@@ -1,0 +1,13 @@
+create or replace function quarantine.record_store_marked()
+returns void
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+begin
+    update quarantine.store set marked_at = now() where marked_at is null;
+end;
+$$;
+
+comment on function quarantine.record_store_marked is
+'Notes that a store carries the marker. From now on, a store without it counts as unreachable.';

@@ -1,0 +1,15 @@
+create or replace function quarantine.store_marker()
+returns table (
+    marker text,
+    marked boolean
+)
+language sql
+stable
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+    select installation.id::text, store.marked_at is not null from chain.installation, quarantine.store;
+$$;
+
+comment on function quarantine.store_marker is
+'What the store''s marker must hold, and whether a store has been given it. Only until then may a process write it.';

@@ -1,0 +1,52 @@
+create or replace function quarantine._check_upload(
+    p_declared jsonb,
+    p_size_bytes bigint,
+    p_caller quarantine.caller
+)
+returns bigint
+language plpgsql
+stable
+as $$
+declare
+    -- Controls, line and paragraph separators, and the overrides that make "fdp.exe" read as "exe.pdf".
+    c_unprintable constant text := '[\x01-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e]';
+    v_name text := p_declared ->> 'name';
+    v_folder text := p_declared ->> 'folder';
+    v_limit bigint := (select max_upload_bytes from quarantine.policy);
+    v_fault text := case
+        when v_name ~ '[/\\]' or v_name in ('.', '..') then 'is a path'
+        when v_name ~ c_unprintable then 'holds a control character'
+        when length(v_name) not between 1 and 255 then 'must have 1 to 255 characters'
+    end;
+begin
+    if v_fault is not null then
+        raise exception 'the name %', v_fault
+            using errcode = 'LZ010', hint = 'Send the file''s own name, without any folder.';
+    elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
+        raise exception 'the folder must have 1 to 255 characters, none of them a control character'
+            using errcode = 'LZ011', hint = 'A folder is a label, such as case-1042.';
+    elsif p_caller.folders is not null and (v_folder = any(p_caller.folders)) is not true then
+        raise exception 'the actor may not upload to this folder'
+            using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
+    elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then
+        raise exception 'sha256 is not 64 hexadecimal digits'
+            using errcode = 'LZ030', hint = 'Send what sha256sum prints, or leave it out.';
+    elsif p_declared ->> 'size' !~ '^[0-9]{1,18}$' then
+        raise exception 'size is not a whole number'
+            using errcode = 'LZ030', hint = 'Send the number of bytes, or leave it out.';
+    elsif length(p_declared ->> 'idempotency_key') not between 1 and 255 then
+        raise exception 'an idempotency key must have 1 to 255 characters'
+            using errcode = 'LZ030', hint = 'A UUID makes a good one.';
+    elsif p_size_bytes = 0 then
+        raise exception 'the file is empty'
+            using errcode = 'LZ012', hint = 'Check that it was saved, and send it again.';
+    elsif greatest(p_size_bytes, (p_declared ->> 'size')::bigint) > v_limit then
+        raise exception 'the file is larger than the limit of % bytes', v_limit
+            using errcode = 'LZ013', hint = 'Send a smaller file, or ask an operator to raise max_upload_bytes.';
+    end if;
+    return v_limit;
+end;
+$$;
+
+comment on function quarantine._check_upload is
+'Refuses an upload for its labels or its size, which is null while unknown. Returns the upload limit.';

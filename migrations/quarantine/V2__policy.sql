@@ -1,0 +1,43 @@
+create table quarantine.policy (
+    only_row boolean primary key default true constraint there_is_one_policy check (only_row),
+    max_upload_bytes bigint not null default 104857600,
+    stream_limit_bytes bigint not null default 104857600,
+    allowed_types text[] not null default '{}',
+    denied_types text[] not null default '{}',
+    scanning boolean not null default true,
+    unscannable text not null default 'hold',
+    definitions_warn_age interval not null default '2 days',
+    definitions_max_age interval not null default '7 days',
+    backlog_warn_age interval not null default '5 minutes',
+    lease interval not null default '3 minutes',
+    max_attempts int not null default 5,
+    retry_base interval not null default '1 second',
+    retry_cap interval not null default '5 minutes',
+    keep_infected interval default '30 days',
+    keep_error interval,
+    constraint max_upload_bytes_is_within_stream_limit_bytes check (max_upload_bytes between 1 and stream_limit_bytes),
+    constraint stream_limit_bytes_is_at_most_2000_mib check (stream_limit_bytes <= 2097152000),
+    constraint types_look_like_image_slash_png_or_image_slash_star check (
+        array_to_string(allowed_types || denied_types || '{""}', ' ', '?') ~ '^([a-z0-9.+-]+/([a-z0-9._+-]+|\*) )*$'
+    ),
+    constraint unscannable_is_hold_or_block check (unscannable in ('hold', 'block')),
+    constraint definitions_warn_age_is_within_definitions_max_age check (
+        definitions_warn_age between '1 second' and definitions_max_age
+    ),
+    constraint lease_and_backlog_warn_age_are_positive check (least(lease, backlog_warn_age) > '0'),
+    constraint max_attempts_is_1_to_100 check (max_attempts between 1 and 100),
+    constraint retry_base_is_within_retry_cap check (retry_base between '1 millisecond' and retry_cap),
+    constraint keep_times_are_not_negative check (keep_infected >= '0' and keep_error >= '0'),
+    constraint times_are_at_most_100_years check (
+        greatest(definitions_max_age, backlog_warn_age, lease, retry_cap, keep_infected, keep_error) <= '100 years'
+    )
+);
+
+insert into quarantine.policy default values;
+
+create table quarantine.store (
+    only_row boolean primary key default true constraint there_is_one_store check (only_row),
+    marked_at timestamptz
+);
+
+insert into quarantine.store default values;

@@ -1,0 +1,28 @@
+create table quarantine.deletions (
+    object_key text primary key,
+    cause text not null constraint a_deletion_has_a_known_cause check (
+        cause in ('deleted', 'failed', 'infected', 'error', 'stray')
+    ),
+    queued_at timestamptz not null default now(),
+    -- Null while policy keeps the bytes for good.
+    due_at timestamptz,
+    begun boolean not null default false
+);
+
+create index deletions_due on quarantine.deletions (due_at) where due_at is not null;
+
+create table quarantine.holds (
+    id uuid primary key default gen_random_uuid(),
+    tenant text not null constraint a_hold_has_a_tenant references quarantine.tenants,
+    file_id uuid constraint a_hold_names_a_real_file references quarantine.files,
+    folder text,
+    reason text not null constraint a_hold_reason_has_1_to_500_characters check (length(reason) between 1 and 500),
+    placed_by text not null,
+    placed_at timestamptz not null default now(),
+    released_by text,
+    released_at timestamptz,
+    constraint a_hold_is_on_one_file_or_one_folder check (num_nonnulls(file_id, folder) = 1)
+);
+
+create index holds_on_files on quarantine.holds (file_id) where released_at is null;
+create index holds_on_folders on quarantine.holds (tenant, folder) where released_at is null;

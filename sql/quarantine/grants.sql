@@ -1,0 +1,68 @@
+grant usage on schema quarantine to lazaretto_api, lazaretto_scanner, lazaretto_operator, lazaretto_auditor;
+
+grant execute on function
+quarantine.actor_trust,
+quarantine.admit,
+quarantine.register,
+quarantine.follow,
+quarantine.list,
+quarantine.open,
+quarantine.report_damage
+to lazaretto_api;
+
+grant execute on function
+quarantine.show,
+quarantine.accept,
+quarantine.reject,
+quarantine.override,
+quarantine.rescan,
+quarantine.delete
+to lazaretto_api, lazaretto_operator;
+
+grant execute on function
+quarantine.guard_deadline,
+quarantine.report_scanner,
+quarantine.retire_scanner,
+quarantine.claim,
+quarantine.settle,
+quarantine.defer,
+quarantine.requeue_unscanned,
+quarantine.claim_deletions,
+quarantine.finish_deletions
+to lazaretto_scanner;
+
+grant execute on function
+quarantine.guard_scanning_off,
+quarantine.record_store_marked
+to lazaretto_api, lazaretto_scanner;
+
+grant execute on function quarantine.store_marker to lazaretto_api, lazaretto_scanner, lazaretto_operator;
+
+grant execute on function
+quarantine.set_policy,
+quarantine.create_tenant,
+quarantine.set_tenant,
+quarantine.create_key,
+quarantine.revoke_key,
+quarantine.place_hold,
+quarantine.release_hold,
+quarantine.rescan_matching,
+quarantine.stray_objects,
+quarantine.adopt_object,
+quarantine.discard_objects
+to lazaretto_operator;
+
+grant select on
+quarantine.backlog,
+quarantine.current_policy,
+quarantine.scanner_status
+to lazaretto_api, lazaretto_scanner, lazaretto_operator, lazaretto_auditor;
+
+grant select on
+quarantine.file_status,
+quarantine.files_on_hold,
+quarantine.hold_list,
+quarantine.key_list,
+quarantine.pending_deletions,
+quarantine.tenant_list
+to lazaretto_operator;

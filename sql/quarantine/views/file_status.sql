@@ -1,0 +1,43 @@
+create or replace view quarantine.file_status as
+select
+    id,
+    tenant,
+    folder,
+    name,
+    size_bytes,
+    encode(sha256, 'hex') as sha256,
+    media_type,
+    declared_type,
+    upload_state,
+    scan_status,
+    reason,
+    signature,
+    ever_infected,
+    viewable,
+    final,
+    review_status,
+    revision,
+    engine,
+    definitions,
+    definitions_at,
+    test_signatures,
+    scanned_at,
+    attempts,
+    due_at,
+    claimed_by,
+    uploaded_by,
+    created_at,
+    overridden_by,
+    overridden_at,
+    override_reason,
+    reviewed_by,
+    reviewed_at,
+    acceptance_revoked_at,
+    deleted_by,
+    deleted_at,
+    bytes_removed_at,
+    object_key
+from quarantine.files;
+
+comment on view quarantine.file_status is
+'Every file of every tenant, without claim tokens or block digests.';

@@ -1,0 +1,6 @@
+create or replace view quarantine.tenant_list as
+select name, require_actor, issuer, audience, jwks_url, jwks, roles_claim, folders_claim, created_at
+from quarantine.tenants;
+
+comment on view quarantine.tenant_list is
+'Tenants, and the actor tokens that each accepts.';
