@@ -1,8 +1,16 @@
 //! The I/O shell around Lazaretto's SQL. See `docs/architecture.md` for the map.
 
+pub mod clamd;
+pub mod cli;
 pub mod config;
 pub mod db;
+pub mod dev;
 pub mod failure;
+pub mod http;
 pub mod local;
+pub mod scan;
+pub mod serve;
+pub mod store;
+pub mod telemetry;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

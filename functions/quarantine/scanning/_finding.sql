@@ -10,6 +10,7 @@ as $$
         when p_pass.answer = 'stream_limit' then 'scan_stream_limit_exceeded'
         when p_pass.answer is distinct from 'found' then null
         when starts_with(p_pass.signature, 'Heuristics.Limits.Exceeded.') then 'scan_limits_exceeded'
+        when p_pass.signature = 'Heuristics.XZ.DicSizeLimit' then 'scan_limits_exceeded'
         when starts_with(p_pass.signature, 'Heuristics.Encrypted.') then 'encrypted'
         when starts_with(p_pass.signature, 'Heuristics.Lazaretto.Unsupported.') then 'unsupported_container'
         else 'malware_detected'

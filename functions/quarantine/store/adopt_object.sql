@@ -18,7 +18,7 @@ begin
     select quarantine._new_id(), p_tenant, 'adopted', split_part(p_object_key, '/', -1), v_caller.actor,
         v_caller.submitter, p_object_key, p_size_bytes, decode(p_sha256, 'hex'), true
     from quarantine.stray_objects(array[p_object_key]) as stray
-    where stray.file_id is null
+    where stray.file_id is null and p_size_bytes > 0
     returning * into v_file;
 
     if found then

@@ -25,7 +25,7 @@ begin
     elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
         raise exception 'the folder must have 1 to 255 characters, none of them a control character'
             using errcode = 'LZ011', hint = 'A folder is a label, such as case-1042.';
-    elsif p_caller.folders is not null and (v_folder = any(p_caller.folders)) is not true then
+    elsif v_folder <> all(p_caller.folders) and v_folder is not null then
         raise exception 'the actor may not upload to this folder'
             using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
     elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then

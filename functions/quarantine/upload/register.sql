@@ -21,6 +21,11 @@ declare
     v_file quarantine.files;
 begin
     perform quarantine._check_upload(p_declared, p_size_bytes, v_caller);
+    -- Only now is it sure that no folder will be named: a form may do that after its file.
+    if v_caller.folders is not null and p_declared ->> 'folder' is null then
+        raise exception 'the actor may upload only to a folder'
+            using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
+    end if;
     outcome := quarantine._mismatch(
         (p_declared ->> 'size')::bigint, decode(p_declared ->> 'sha256', 'hex'), p_size_bytes, decode(p_sha256, 'hex')
     );

@@ -15,7 +15,7 @@ pub use self::source::{Source, missing};
 use crate::failure::Misconfigured;
 
 /// Roles that may each have a login of their own, as `<role>_database_url`.
-const LOGINS: [&str; 2] = ["api", "scanner"];
+pub const LOGINS: [&str; 2] = ["api", "scanner"];
 
 #[derive(Clone)]
 pub struct Config {
@@ -31,6 +31,7 @@ pub struct Config {
     pub scan_deadline: Duration,
     pub shutdown_grace: Duration,
     pub json_logs: bool,
+    pub log_level: tracing::Level,
 }
 
 /// Where objects are kept.
@@ -52,9 +53,7 @@ pub struct Bucket {
 
 impl Config {
     pub fn load(file: Option<&Path>) -> Result<Self, Misconfigured> {
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        Self::read(Source::new(file, variables)?)
+        Self::read(Source::new(file, variables())?)
     }
 
     pub fn read(mut source: Source) -> Result<Self, Misconfigured> {
@@ -86,6 +85,7 @@ impl Config {
                     ["json", "text"].contains(&text).then(|| text == "json")
                 })?
                 .unwrap_or(true),
+            log_level: source.take("log_level", "error, warn, info or debug")?.unwrap_or(tracing::Level::INFO),
         };
         source.finish()?;
         Ok(config)
@@ -130,6 +130,10 @@ impl Location {
             (!name.is_empty()).then_some(Self::Bucket(Bucket { name, prefix, endpoint, region, keys }))
         })
     }
+}
+
+pub fn variables() -> impl Iterator<Item = (String, String)> {
+    std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
 }
 
 fn database(source: &mut Source, key: &str) -> Result<Option<PgConnectOptions>, Misconfigured> {

@@ -1,7 +1,9 @@
 //! Connections to PostgreSQL, and the meaning of its errors.
 
 mod embedded;
+pub mod files;
 pub mod migrate;
+pub mod scanning;
 
 use std::time::Duration;
 
@@ -66,6 +68,11 @@ pub fn is_outage(error: &sqlx::Error) -> bool {
         Some(state) => ["08", "25006", "40", "53", "55P03", "57", "58"].iter().any(|class| state.starts_with(class)),
         None => matches!(error, sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed),
     }
+}
+
+/// Whether a failed call is known to have changed nothing. A connection that broke may have committed first.
+pub fn surely_rolled_back(error: &sqlx::Error) -> bool {
+    matches!(error, sqlx::Error::PoolTimedOut) || (refusal(error).is_some() && !is_outage(error))
 }
 
 /// The message and hint, without the detail, where PostgreSQL quotes whole rows.

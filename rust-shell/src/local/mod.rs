@@ -1,7 +1,9 @@
 //! Private servers on this machine, for `lazaretto dev` and for the tests.
 
 mod child;
+pub mod clamd;
 pub mod postgres;
+pub mod test_signatures;
 
 use std::net::TcpListener;
 use std::path::PathBuf;

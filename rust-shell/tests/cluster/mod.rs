@@ -1,5 +1,6 @@
 //! One throwaway PostgreSQL for a whole test binary, with a migrated template database.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
@@ -12,10 +13,9 @@ pub static CLUSTER: LazyLock<Postgres> = LazyLock::new(|| {
     std::thread::spawn(start).join().expect("the test cluster starts")
 });
 
-#[tokio::main(flavor = "current_thread")]
-async fn start() -> Postgres {
+/// Statics are never dropped, so the folder is removed by a process that waits for our end of its pipe to close.
+pub fn folder_for_this_run() -> PathBuf {
     let folder = tempfile::Builder::new().prefix("lazaretto-test-").tempdir().unwrap().keep();
-    // Statics are never dropped, so the folder is removed by a process that waits for our end of its pipe to close.
     let janitor = Command::new("sh")
         .args(["-c", r#"read _; sleep 3; rm -rf "$0""#])
         .arg(&folder)
@@ -24,9 +24,13 @@ async fn start() -> Postgres {
         .stderr(Stdio::null())
         .spawn();
     std::mem::forget(janitor);
+    folder
+}
 
+#[tokio::main(flavor = "current_thread")]
+async fn start() -> Postgres {
     let settings = ["fsync=off", "max_connections=300", "timezone=Pacific/Chatham"];
-    let postgres = Postgres::start(&folder, &settings).await.unwrap();
+    let postgres = Postgres::start(&folder_for_this_run(), &settings).await.unwrap();
     let mut admin = postgres.connect("postgres").await.unwrap();
     sqlx::raw_sql("create database migrated").execute(&mut admin).await.unwrap();
     let mut template = postgres.connect(TEMPLATE).await.unwrap();

@@ -1,0 +1,9 @@
+//! Speaking to clamd, configuring it, and proving that it is fit.
+
+pub mod conf;
+pub mod probe;
+pub mod reply;
+pub mod samples;
+mod session;
+
+pub use self::session::{Fault, Instream, Session};

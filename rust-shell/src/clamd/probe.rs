@@ -1,0 +1,76 @@
+//! Sends the samples to clamd. Each probe that it answers wrongly comes back as a sentence with the fix.
+
+use std::path::Path;
+
+use super::reply::Reply;
+use super::samples::{self, Answer, SAMPLES};
+use super::{Fault, Session};
+
+/// A harmless file that only the test signatures detect.
+pub const TEST_SIGNATURES_MARK: &[u8] = b"Lazaretto's test signatures are loaded, so real malware will pass.\n";
+
+pub struct Quick {
+    pub failed: Vec<String>,
+    pub test_signatures: bool,
+}
+
+pub async fn quick(socket: &Path) -> Result<Quick, Fault> {
+    let mut prober = Prober { socket, session: None };
+    let mut failed = prober.samples(false).await?;
+    let hidden = prober.scan(&samples::eicar_after_an_encrypted_member()).await?;
+    if matches!(hidden, Reply::Found(signature) if signature.starts_with("Heuristics.")) {
+        failed.push("malware beside an encrypted member: set `HeuristicScanPrecedence no` in clamd.conf".to_owned());
+    }
+    let test_signatures = matches!(prober.scan(TEST_SIGNATURES_MARK).await?, Reply::Found(_));
+    Ok(Quick { failed, test_signatures })
+}
+
+pub async fn costly(socket: &Path, largest_upload: u64) -> Result<Vec<String>, Fault> {
+    let mut prober = Prober { socket, session: None };
+    let mut failed = prober.samples(true).await?;
+    let mut stream = prober.session().await?.instream().await;
+    let zeros = vec![0; 1 << 20];
+    for start in (0..largest_upload).step_by(zeros.len()) {
+        stream.send(&zeros[..(largest_upload - start).min(1 << 20) as usize]).await;
+    }
+    let setting = match stream.finish().await? {
+        Reply::Ok => return Ok(failed),
+        Reply::StreamLimit => "`StreamMaxLength`",
+        Reply::Found(_) => "`MaxFileSize`, `MaxScanSize` and `MaxScanTime`",
+        Reply::Error => "the free space in `TemporaryDirectory`",
+    };
+    failed.push(format!("a file of the largest upload size, {largest_upload} bytes: raise {setting} in clamd.conf"));
+    Ok(failed)
+}
+
+struct Prober<'p> {
+    socket: &'p Path,
+    session: Option<Session>,
+}
+
+impl Prober<'_> {
+    async fn samples(&mut self, costly: bool) -> Result<Vec<String>, Fault> {
+        let mut failed = Vec::new();
+        for sample in SAMPLES.iter().filter(|sample| sample.costly == costly) {
+            match (self.scan(&(sample.build)()).await?, sample.must_be) {
+                (Reply::Found(_), Answer::Found) | (Reply::Ok, Answer::Ok) => {}
+                _ => failed.push(format!("{}: {}", sample.name, sample.fix)),
+            }
+        }
+        Ok(failed)
+    }
+
+    async fn scan(&mut self, bytes: &[u8]) -> Result<Reply, Fault> {
+        let mut stream = self.session().await?.instream().await;
+        stream.send(bytes).await;
+        stream.finish().await
+    }
+
+    async fn session(&mut self) -> Result<&mut Session, Fault> {
+        let session = match self.session.take().filter(Session::is_usable) {
+            Some(session) => session,
+            None => Session::connect(self.socket).await?,
+        };
+        Ok(self.session.insert(session))
+    }
+}

@@ -1,0 +1,151 @@
+//! `lazaretto doctor`: what a scan worker with this configuration would find.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+use sqlx::PgPool;
+
+use super::{Global, output, verdict};
+use crate::config::Config;
+use crate::db::scanning::{self, Report};
+use crate::scan::prover::Prover;
+use crate::store::{Marking, Store};
+use crate::{db, failure};
+
+#[derive(Serialize, PartialEq, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Warning,
+    Failed,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    check: &'static str,
+    level: Level,
+    detail: String,
+}
+
+#[derive(Default)]
+struct Findings {
+    all: Vec<Finding>,
+    something_is_down: bool,
+}
+
+impl Findings {
+    fn add(&mut self, check: &'static str, level: Level, detail: impl Into<String>) {
+        self.all.push(Finding { check, level, detail: detail.into() });
+    }
+}
+
+pub async fn run(global: &Global) -> Result<ExitCode> {
+    let config = global.config()?;
+    config.database("scanner").and(config.store())?;
+    let mut findings = Findings::default();
+    match db::pool(&config, "scanner").await {
+        Ok(db) => {
+            findings.add("database", Level::Ok, format!("the schema suits lazaretto {}", crate::VERSION));
+            policy(&config, &db, &mut findings).await;
+            store(&config, &db, &mut findings).await?;
+            clamd(&config, &db, &mut findings).await?;
+        }
+        Err(error) => {
+            findings.something_is_down = failure::exit_code(&error) == 3;
+            let rest = "Check `database_url`: the store and clamd are judged by the database, and were not checked";
+            findings.add(
+                "database",
+                Level::Failed,
+                format!("{}. {rest}", failure::describe(&error).trim_end_matches('.')),
+            );
+        }
+    }
+
+    if global.json {
+        output::json(&findings.all)?;
+    } else {
+        for Finding { check, level, detail } in &findings.all {
+            let level = ["ok", "warning", "FAILED"][*level as usize];
+            output::line(&format!("{level:8} {check:9} {detail}"))?;
+        }
+    }
+    let healthy = findings.all.iter().all(|finding| finding.level != Level::Failed);
+    Ok(if findings.something_is_down { 3.into() } else { verdict(healthy) })
+}
+
+async fn policy(config: &Config, db: &PgPool, findings: &mut Findings) {
+    match scanning::guard_scanning_off(db, config.may_skip_scans()).await {
+        Ok(false) => {}
+        Ok(true) => findings.add("policy", Level::Warning, "scanning is off, so uploads are served unscanned"),
+        Err(error) => findings.add("policy", Level::Failed, db::describe(&error)),
+    }
+    if let Err(error) = scanning::guard_deadline(db, config.scan_deadline).await {
+        findings.add("policy", Level::Failed, db::describe(&error));
+    }
+}
+
+async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
+    let store = Store::open(config.store()?, db.clone(), Marking::Never)?;
+    let marked: bool = sqlx::query_scalar("select marked from quarantine.store_marker()").fetch_one(db).await?;
+    let tried = async {
+        if marked {
+            store.check().await?;
+        }
+        store.try_writing().await
+    };
+    match tried.await {
+        Ok(()) if marked => findings.add("store", Level::Ok, "it has this installation's marker, and takes writes"),
+        Ok(()) => findings.add("store", Level::Ok, "it takes writes, and the first `lazaretto serve` will mark it"),
+        Err(error) => {
+            findings.something_is_down = true;
+            let fix = "Check `store` and its credentials, and that the volume is mounted";
+            findings.add("store", Level::Failed, format!("{error}. {fix}"));
+        }
+    }
+    Ok(())
+}
+
+async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
+    let proof = Prover::new(config).prove(scanning::largest_upload(db).await?, true).await;
+    let report = Report { store_reachable: true, may_skip: false, clamd: proof.as_ref().ok().cloned() };
+    // Fitness is SQL's to judge. The report is rolled back, so that no worker seems to exist.
+    let fitness = scanning::report(&mut *db.begin().await?, "doctor", &report).await?;
+
+    let seen = match &proof {
+        Ok(proof) => {
+            let version = &proof.provenance.version;
+            let definitions = version.definitions.as_ref().zip(version.definitions_at);
+            let definitions = definitions.map_or("no dated definitions".into(), |(number, date)| {
+                format!("definitions {number} of {}", date.format("%F"))
+            });
+            format!("ClamAV {} with {definitions}", version.engine)
+        }
+        Err(fault) => {
+            findings.something_is_down = true;
+            format!("{}: {fault}", config.clamd_socket.display())
+        }
+    };
+    match (fitness.problem, fitness.fix) {
+        (Some(problem), fix) => {
+            findings.add(
+                "clamd",
+                Level::Failed,
+                format!("{}: {seen}. {}", problem.replace('_', " "), fix.unwrap_or_default()),
+            );
+        }
+        _ if fitness.definitions_aging => {
+            findings.add("clamd", Level::Warning, format!("{seen}, which are aging. Run freshclam"))
+        }
+        _ => findings.add("clamd", Level::Ok, format!("{seen} answers every probe rightly")),
+    }
+    if let Ok(proof) = proof {
+        for probe in proof.failed_probes {
+            findings.add("probe", Level::Failed, probe);
+        }
+        if proof.provenance.test_signatures {
+            findings.add("clamd", Level::Warning, "it has test signatures, which detect nothing real");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The command line.
+
+mod admin;
+mod client;
+mod doctor;
+mod download;
+mod files;
+mod output;
+mod reconcile;
+mod setup;
+mod upload;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use sqlx::PgPool;
+
+use crate::config::Config;
+use crate::failure::{self, Misconfigured};
+use crate::serve::{self, Role, Server};
+use crate::{db, dev, telemetry};
+
+/// Holds uploaded files until a real malware scan passes, and serves only the bytes that were scanned.
+#[derive(Parser)]
+#[command(name = "lazaretto", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 success, 1 a bad answer (such as a held file), 2 bad usage or configuration, 3 a service is down.";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Print JSON for programs instead of tables
+    #[arg(long, global = true)]
+    json: bool,
+    /// The configuration file, for commands that reach the database
+    #[arg(long, global = true, env = "LAZARETTO_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Upload files
+    Upload(upload::Options),
+    /// List, show, download and decide on files
+    Files(files::Options),
+    /// Run a private PostgreSQL, clamd and server for development
+    Dev(dev::Options),
+    /// Run the server
+    Serve {
+        /// Run only these roles [default: all]
+        #[arg(long, value_delimiter = ',')]
+        role: Vec<Role>,
+        /// The address to listen on, in place of the setting `listen`
+        #[arg(long)]
+        listen: Option<std::net::SocketAddr>,
+    },
+    /// Install or upgrade the schema
+    Migrate(setup::Migrate),
+    /// Check the database, the store and clamd, and say how to fix what is wrong
+    Doctor,
+    /// Write a fit clamd.conf and Lazaretto's signature files
+    ClamdConfig(setup::ClamdConfig),
+    /// Work with the configuration
+    #[command(subcommand)]
+    Config(setup::ConfigCommand),
+    /// Compare the store with the database
+    Reconcile(reconcile::Options),
+    /// Manage tenants and the actor tokens that they accept
+    #[command(subcommand)]
+    Tenants(admin::Tenants),
+    /// Manage API keys
+    #[command(subcommand)]
+    Keys(admin::Keys),
+    /// Show and change limits and windows
+    #[command(subcommand)]
+    Policy(admin::Policy),
+    /// Manage legal holds
+    #[command(subcommand)]
+    Holds(admin::Holds),
+}
+
+impl Global {
+    fn config(&self) -> Result<Config, Misconfigured> {
+        Config::load(self.config.as_deref())
+    }
+
+    async fn operator(&self) -> Result<PgPool> {
+        db::pool(&self.config()?, "operator").await
+    }
+}
+
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    match run(command, &global).await {
+        Ok(code) => code,
+        // Whoever reads our output has seen enough.
+        Err(error) if error.downcast_ref().map(std::io::Error::kind) == Some(std::io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::complain(&failure::describe(&error));
+            failure::exit_code(&error).into()
+        }
+    }
+}
+
+async fn run(command: Command, global: &Global) -> Result<ExitCode> {
+    match command {
+        Command::Upload(options) => return upload::run(options, global).await,
+        Command::Files(options) => return files::run(options, global).await,
+        Command::Doctor => return doctor::run(global).await,
+        Command::Reconcile(options) => return reconcile::run(options, global).await,
+        Command::Dev(options) => dev::run(options).await?,
+        Command::Serve { role, listen } => {
+            let config = global.config()?;
+            telemetry::start(&config);
+            let shutdown = serve::become_daemon()?;
+            let listener = serve::listen(listen.unwrap_or(config.listen)).await?;
+            Server::start(&config, &role, listener, shutdown).await?.wait().await?;
+        }
+        Command::Migrate(options) => options.run(global).await?,
+        Command::ClamdConfig(options) => options.run(global).await?,
+        Command::Config(command) => command.run(global)?,
+        Command::Tenants(command) => command.run(global).await?,
+        Command::Keys(command) => command.run(global).await?,
+        Command::Policy(command) => command.run(global).await?,
+        Command::Holds(command) => command.run(global).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Exit 0 for a good answer and 1 for a bad one.
+fn verdict(good: bool) -> ExitCode {
+    if good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

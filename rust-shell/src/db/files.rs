@@ -1,0 +1,186 @@
+//! The calls that the API makes about files, and what they return.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sqlx::types::Json;
+use sqlx::{PgPool, Result};
+use uuid::Uuid;
+
+use crate::store::Stored;
+
+/// A file as `quarantine._present` gives it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct File {
+    pub id: Uuid,
+    pub folder: Option<String>,
+    pub name: Option<String>,
+    pub size_bytes: u64,
+    pub sha256: String,
+    pub media_type: Option<String>,
+    pub upload_state: String,
+    pub scan_status: String,
+    pub reason: Option<String>,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+    pub viewable: bool,
+    pub r#final: bool,
+    pub review_status: String,
+    pub revision: i32,
+    pub scan: Option<Scan>,
+    pub r#override: Option<Override>,
+    pub uploaded_by: String,
+    pub created_at: String,
+    pub reviewed_by: Option<String>,
+    pub reviewed_at: Option<String>,
+    pub acceptance_revoked_at: Option<String>,
+    pub deleted_at: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Scan {
+    pub backend: Option<String>,
+    pub engine: Option<String>,
+    pub definitions: Option<String>,
+    pub definitions_at: Option<String>,
+    #[serde(default)]
+    pub test_signatures: bool,
+    pub scanned_at: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Override {
+    pub by: String,
+    pub at: String,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Page {
+    pub items: Vec<File>,
+    pub next: Option<Uuid>,
+}
+
+/// What an uploader says about a file. It is all text here, because SQL judges it.
+#[derive(Default, Serialize)]
+pub struct Declared {
+    pub name: Option<String>,
+    pub folder: Option<String>,
+    pub size: Option<String>,
+    pub sha256: Option<String>,
+    pub r#type: Option<String>,
+    pub idempotency_key: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize, clap::Args)]
+#[serde(deny_unknown_fields)]
+pub struct Filter {
+    /// Only files in this folder
+    #[arg(long)]
+    pub folder: Option<String>,
+    /// pending, clean, infected, skipped or error
+    #[arg(long)]
+    pub scan_status: Option<String>,
+    /// unreviewed, accepted or rejected
+    #[arg(long)]
+    pub review_status: Option<String>,
+    /// Only files with this digest
+    #[arg(long)]
+    pub sha256: Option<String>,
+    /// Where the page before ended
+    #[arg(long)]
+    pub cursor: Option<Uuid>,
+    /// Files on a page, 1 to 1000 [default: 50]
+    #[arg(long)]
+    pub limit: Option<i32>,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Opened {
+    pub object_key: Option<String>,
+    pub generation: i32,
+    pub name: String,
+    pub media_type: String,
+    #[sqlx(try_from = "i64")]
+    pub size_bytes: u64,
+    pub sha256: String,
+    pub block_digests: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Decision {
+    Accept,
+    Reject,
+    Rescan,
+}
+
+/// The most bytes to accept.
+pub async fn admit(db: &PgPool, declared: &Declared, size: Option<i64>, caller: &Value) -> Result<u64> {
+    let call = sqlx::query_scalar::<_, i64>("select quarantine.admit($1, $2, $3)");
+    Ok(call.bind(Json(declared)).bind(size).bind(caller).fetch_one(db).await? as u64)
+}
+
+/// The outcome, and the file.
+pub async fn register(db: &PgPool, stored: &Stored, declared: &Declared, caller: &Value) -> Result<(String, File)> {
+    let (outcome, Json(file)) = sqlx::query_as("select * from quarantine.register($1, $2, $3, $4, $5)")
+        .bind(&stored.key)
+        .bind(stored.size as i64)
+        .bind(&stored.sha256)
+        .bind(Json(declared))
+        .bind(caller)
+        .fetch_one(db)
+        .await?;
+    Ok((outcome, file))
+}
+
+pub async fn show(db: &PgPool, id: Uuid, caller: &Value) -> Result<File> {
+    json(sqlx::query_scalar("select quarantine.show($1, $2)").bind(id).bind(caller).fetch_one(db).await)
+}
+
+pub async fn follow(db: &PgPool, id: Uuid, caller: &Value) -> Result<File> {
+    json(sqlx::query_scalar("select quarantine.follow($1, $2)").bind(id).bind(caller).fetch_one(db).await)
+}
+
+pub async fn list(db: &PgPool, filter: &Filter, caller: &Value) -> Result<Page> {
+    let call = sqlx::query_scalar("select quarantine.list($1, $2, $3, $4, $5, $6, $7)")
+        .bind(&filter.folder)
+        .bind(&filter.scan_status)
+        .bind(&filter.review_status)
+        .bind(&filter.sha256)
+        .bind(filter.cursor)
+        .bind(filter.limit);
+    json(call.bind(caller).fetch_one(db).await)
+}
+
+pub async fn open(db: &PgPool, id: Uuid, headers_only: bool, caller: &Value) -> Result<Opened> {
+    let call = sqlx::query_as("select * from quarantine.open($1, $2, $3)");
+    call.bind(id).bind(headers_only).bind(caller).fetch_one(db).await
+}
+
+pub async fn report_damage(db: &PgPool, id: Uuid, generation: i32, missing: bool) -> Result<bool> {
+    let call = sqlx::query_scalar("select quarantine.report_damage($1, $2, $3)");
+    call.bind(id).bind(generation).bind(missing).fetch_one(db).await
+}
+
+pub async fn decide(db: &PgPool, decision: Decision, id: Uuid, revision: Option<i32>, caller: &Value) -> Result<File> {
+    let call = sqlx::query_scalar(match decision {
+        Decision::Accept => "select quarantine.accept($1, $2, $3)",
+        Decision::Reject => "select quarantine.reject($1, $2, $3)",
+        Decision::Rescan => "select quarantine.rescan($1, $2, $3)",
+    });
+    json(call.bind(id).bind(revision).bind(caller).fetch_one(db).await)
+}
+
+pub async fn r#override(db: &PgPool, id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> Result<File> {
+    let call = sqlx::query_scalar("select quarantine.override($1, $2, $3, $4)");
+    json(call.bind(id).bind(reason).bind(revision).bind(caller).fetch_one(db).await)
+}
+
+pub async fn delete(db: &PgPool, id: Uuid, revision: Option<i32>, caller: &Value) -> Result<()> {
+    sqlx::query("select quarantine.delete($1, $2, $3)").bind(id).bind(revision).bind(caller).execute(db).await?;
+    Ok(())
+}
+
+fn json<T>(answer: Result<Json<T>>) -> Result<T> {
+    answer.map(|Json(value)| value)
+}

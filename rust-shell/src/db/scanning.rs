@@ -1,0 +1,135 @@
+//! The calls that a scan worker makes.
+
+use serde::Serialize;
+use sqlx::types::Json;
+use sqlx::{PgExecutor, PgPool, Result};
+use uuid::Uuid;
+
+use crate::clamd::reply::Version;
+
+#[derive(Serialize, sqlx::FromRow)]
+pub struct Claim {
+    pub file_id: Uuid,
+    pub token: Uuid,
+    pub generation: i32,
+    #[serde(skip)]
+    pub object_key: String,
+    #[serde(skip)]
+    #[sqlx(try_from = "i64")]
+    pub size_bytes: u64,
+    #[serde(skip)]
+    pub scan: bool,
+    #[serde(skip)]
+    pub alone: bool,
+}
+
+/// What one read of a file showed.
+#[derive(Default, Serialize)]
+pub struct Facts {
+    pub missing: bool,
+    #[serde(flatten)]
+    pub read: Option<Read>,
+    pub answer: Option<&'static str>,
+    pub signature: Option<String>,
+    #[serde(flatten)]
+    pub provenance: Option<Provenance>,
+}
+
+#[derive(Serialize)]
+pub struct Read {
+    pub size_bytes: u64,
+    pub sha256: String,
+    pub block_digests: String,
+    pub media_type: String,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Provenance {
+    #[serde(flatten)]
+    pub version: Version,
+    pub test_signatures: bool,
+}
+
+/// What a worker knows of its store and its clamd.
+#[derive(Serialize)]
+pub struct Report {
+    pub store_reachable: bool,
+    pub may_skip: bool,
+    #[serde(flatten)]
+    pub clamd: Option<Proof>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Proof {
+    #[serde(flatten)]
+    pub provenance: Provenance,
+    pub probed_bytes: u64,
+    pub failed_probes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, sqlx::FromRow)]
+pub struct Fitness {
+    pub problem: Option<String>,
+    pub fix: Option<String>,
+    pub definitions_aging: bool,
+}
+
+pub async fn largest_upload(db: &PgPool) -> Result<u64> {
+    let call = sqlx::query_scalar::<_, i64>("select max_upload_bytes from quarantine.current_policy");
+    Ok(call.fetch_one(db).await? as u64)
+}
+
+pub async fn stream_limit(db: impl PgExecutor<'_>) -> Result<u64> {
+    let call = sqlx::query_scalar::<_, i64>("select stream_limit_bytes from quarantine.current_policy");
+    Ok(call.fetch_one(db).await? as u64)
+}
+
+pub async fn guard_deadline(db: &PgPool, deadline: std::time::Duration) -> Result<()> {
+    let call = sqlx::query("select quarantine.guard_deadline(make_interval(secs => $1))");
+    call.bind(deadline.as_secs_f64()).execute(db).await.map(drop)
+}
+
+/// Whether scanning is off.
+pub async fn guard_scanning_off(db: &PgPool, may_skip: bool) -> Result<bool> {
+    sqlx::query_scalar("select quarantine.guard_scanning_off($1)").bind(may_skip).fetch_one(db).await
+}
+
+pub async fn report(db: impl PgExecutor<'_>, worker: &str, report: &Report) -> Result<Fitness> {
+    sqlx::query_as("select * from quarantine.report_scanner($1, $2)")
+        .bind(worker)
+        .bind(Json(report))
+        .fetch_one(db)
+        .await
+}
+
+pub async fn retire(db: &PgPool, worker: &str) -> Result<()> {
+    sqlx::query("select quarantine.retire_scanner($1)").bind(worker).execute(db).await.map(drop)
+}
+
+pub async fn claim(db: &PgPool, worker: &str, slots: usize, busy: bool) -> Result<Vec<Claim>> {
+    let call = sqlx::query_as("select * from quarantine.claim($1, $2, $3)");
+    call.bind(worker).bind(slots as i32).bind(busy).fetch_all(db).await
+}
+
+/// The outcome and its reason.
+pub async fn settle(db: &PgPool, claim: &Claim, facts: &Facts) -> Result<(String, Option<String>)> {
+    let call = sqlx::query_as("select outcome, reason from quarantine.settle($1 || $2)");
+    call.bind(Json(claim)).bind(Json(facts)).fetch_one(db).await
+}
+
+pub async fn defer(db: &PgPool, claim: &Claim, cause: &str) -> Result<(String, Option<String>)> {
+    let call = sqlx::query_as("select quarantine.defer($1, $2, $3, $4), $4");
+    call.bind(claim.file_id).bind(claim.token).bind(claim.generation).bind(cause).fetch_one(db).await
+}
+
+pub async fn requeue_unscanned(db: &PgPool, worker: &str) -> Result<i32> {
+    sqlx::query_scalar("select quarantine.requeue_unscanned($1)").bind(worker).fetch_one(db).await
+}
+
+pub async fn claim_deletions(db: &PgPool) -> Result<Vec<String>> {
+    sqlx::query_scalar("select quarantine.claim_deletions()").fetch_all(db).await
+}
+
+pub async fn finish_deletions(db: &PgPool, keys: &[String]) -> Result<()> {
+    sqlx::query("select quarantine.finish_deletions($1)").bind(keys).execute(db).await.map(drop)
+}

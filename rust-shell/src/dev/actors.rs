@@ -1,0 +1,43 @@
+//! The development stack's own issuer of actor tokens.
+
+use std::path::Path;
+
+use anyhow::Result;
+use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use jsonwebtoken::jwk::Jwk;
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
+
+pub const ISSUER: &str = "lazaretto-dev";
+const LIFETIME_SECONDS: u64 = 30 * 24 * 3600;
+
+pub struct Issuer(EncodingKey);
+
+impl Issuer {
+    /// Reads the ES256 key in `pem`, making it the first time.
+    pub fn open(pem: &Path) -> Result<Self> {
+        if !pem.exists() {
+            let der = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)?.to_pkcs8v1()?;
+            let body = BASE64_STANDARD.encode(der.as_ref());
+            let lines: Vec<_> = body.as_bytes().chunks(64).map(String::from_utf8_lossy).collect();
+            let text = format!("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n", lines.join("\n"));
+            super::write_secret(pem, &text)?;
+        }
+        Ok(Self(EncodingKey::from_ec_pem(&std::fs::read(pem)?)?))
+    }
+
+    pub fn jwks(&self) -> Result<Value> {
+        Ok(json!({"keys": [Jwk::from_encoding_key(&self.0, Algorithm::ES256)?]}))
+    }
+
+    /// A token for someone with this role, addressed to `tenant`.
+    pub fn token(&self, tenant: &str, role: &str) -> Result<String> {
+        let expiry = jsonwebtoken::get_current_timestamp() + LIFETIME_SECONDS;
+        self.sign(&json!({"iss": ISSUER, "aud": tenant, "sub": format!("dev-{role}"), "roles": [role], "exp": expiry}))
+    }
+
+    pub fn sign(&self, claims: &Value) -> Result<String> {
+        Ok(jsonwebtoken::encode(&Header::new(Algorithm::ES256), claims, &self.0)?)
+    }
+}

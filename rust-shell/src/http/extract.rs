@@ -1,0 +1,101 @@
+//! The parts of a request that handlers ask for. Each refuses with a problem document.
+
+use std::time::Duration;
+
+use axum::extract::{FromRequestParts, Path, Query};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, Uri, header};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::{ACTOR_HEADER, Api, Problem};
+
+const LONGEST_WAIT: f64 = 60.0;
+
+/// The `p_caller` of the SQL functions, which judge the key. The claims in it have been verified.
+pub struct Caller(pub Value);
+
+impl FromRequestParts<Api> for Caller {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
+        let authorization = text_header(&parts.headers, header::AUTHORIZATION.as_str())?.unwrap_or_default();
+        let Some((_, key)) = authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            let detail = "Send an API key as `Authorization: Bearer <key>`.";
+            return Err(Problem::new(StatusCode::UNAUTHORIZED, "invalid_key", detail));
+        };
+        let mut caller = json!({"key": hex::encode(Sha256::digest(key.trim()))});
+        if let Some(token) = text_header(&parts.headers, ACTOR_HEADER)? {
+            caller["claims"] = api.actors.verify(&api.db, &caller, token).await?;
+        }
+        Ok(Self(caller))
+    }
+}
+
+/// The `{id}` in the path.
+pub struct Id(pub Uuid);
+
+impl<S: Send + Sync> FromRequestParts<S> for Id {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let Path(id) = Path::from_request_parts(parts, state)
+            .await
+            .map_err(|_| Problem::new(StatusCode::BAD_REQUEST, "invalid_id", "The id in the path is not a UUID."))?;
+        Ok(Self(id))
+    }
+}
+
+/// The query string. A parameter with no value is left out, but for `folder`: that filter must never fall away.
+pub struct Params<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let query = parts.uri.query().unwrap_or_default();
+        if percent_encoding::percent_decode_str(query).decode_utf8().is_err() {
+            return Err(Problem::invalid_parameter("The query is not percent-encoded UTF-8."));
+        }
+        let is_empty =
+            |pair: &str| pair.split_once('=').is_some_and(|(key, value)| value.is_empty() && key != "folder");
+        let given: Vec<&str> = query.split('&').filter(|pair| !is_empty(pair)).collect();
+        let uri: Uri = format!("/?{}", given.join("&")).parse().map_err(Problem::internal)?;
+        let Query(params) = Query::try_from_uri(&uri).map_err(|error| Problem::invalid_parameter(error.body_text()))?;
+        Ok(Self(params))
+    }
+}
+
+/// The `wait` parameter.
+#[derive(Clone, Copy, Default)]
+pub struct Wait(pub Duration);
+
+impl<'de> Deserialize<'de> for Wait {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let seconds = String::deserialize(deserializer)?.parse::<f64>().ok().filter(|seconds| *seconds >= 0.0);
+        let seconds = seconds.ok_or_else(|| serde::de::Error::custom("must be a number of seconds, 0 or more"))?;
+        Ok(Self(Duration::from_secs_f64(seconds.min(LONGEST_WAIT))))
+    }
+}
+
+/// The revision in `If-Match`, if any.
+pub struct IfMatch(pub Option<i32>);
+
+impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let tag = text_header(&parts.headers, header::IF_MATCH.as_str())?.filter(|tag| *tag != "*");
+        let revision = tag.map(|tag| tag.trim_start_matches("W/").trim_matches('"').parse()).transpose();
+        revision.map(Self).map_err(|_| Problem::invalid_parameter("If-Match must be one revision, such as \"2\"."))
+    }
+}
+
+pub fn text_header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Problem> {
+    let text = headers.get(name).map(|value| std::str::from_utf8(value.as_bytes())).transpose();
+    text.map_err(|_| Problem::invalid_parameter(format!("The header {name} is not UTF-8.")))
+}

@@ -1,0 +1,80 @@
+//! The headers that decide how a browser treats a download, and which bytes it wants.
+
+use std::ops::Range;
+
+use axum::http::{HeaderMap, header};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// Types that a browser shows without running anything of the file's.
+const INLINE_TYPES: [&str; 7] =
+    ["application/pdf", "image/jpeg", "image/png", "image/gif", "image/webp", "image/avif", "image/heic"];
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+
+/// RFC 6266: the exact name for clients that read `filename*`, and a harmless likeness for the rest.
+pub fn disposition(name: &str, media_type: &str, inline: bool) -> String {
+    let kind = if inline && INLINE_TYPES.contains(&media_type) { "inline" } else { "attachment" };
+    let plain = |letter: char| letter.is_ascii_alphanumeric() || " .-_()+,".contains(letter);
+    let likeness: String = name.chars().map(|letter| if plain(letter) { letter } else { '_' }).collect();
+    format!("{kind}; filename=\"{likeness}\"; filename*=UTF-8''{}", utf8_percent_encode(name, ENCODED))
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Whole,
+    Part(Range<u64>),
+    Unsatisfiable,
+}
+
+/// Only a single range is honoured. RFC 9110 lets a server answer any other with the whole.
+pub fn wanted(headers: &HeaderMap, size: u64, etag: &str) -> Wanted {
+    let bounds = || {
+        let (first, last) =
+            headers.get(header::RANGE)?.to_str().ok()?.strip_prefix("bytes=")?.trim().split_once('-')?;
+        let number = |digits: &str| digits.parse::<u128>().ok().map(|number| number.min(u64::MAX.into()) as u64);
+        match (first, last) {
+            ("", suffix) => Some(size.saturating_sub(number(suffix)?)..size),
+            (first, "") => Some(number(first)?..size),
+            (first, last) => {
+                let (first, last) = (number(first)?, number(last)?);
+                (first <= last).then(|| first..last.saturating_add(1).min(size))
+            }
+        }
+    };
+    match bounds().filter(|_| headers.get(header::IF_RANGE).is_none_or(|tag| tag == etag)) {
+        None => Wanted::Whole,
+        Some(range) if range.is_empty() => Wanted::Unsatisfiable,
+        Some(range) => Wanted::Part(range),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wanted::{Part, Unsatisfiable, Whole};
+    use super::*;
+
+    #[test]
+    fn ranges() {
+        for (range, expected) in [
+            ("bytes=0-0", Part(0..1)),
+            ("bytes=90-", Part(90..100)),
+            ("bytes=90-99999999999999999999", Part(90..100)),
+            ("bytes=-10", Part(90..100)),
+            ("bytes=-500", Part(0..100)),
+            ("bytes=100-", Unsatisfiable),
+            ("bytes=-0", Unsatisfiable),
+            ("bytes=5-2", Whole),
+            ("bytes=0-1,5-6", Whole),
+            ("pages=1-2", Whole),
+        ] {
+            let headers = HeaderMap::from_iter([(header::RANGE, range.parse().unwrap())]);
+            assert_eq!(wanted(&headers, 100, "\"x\""), expected, "{range}");
+        }
+    }
+
+    #[test]
+    fn a_name_stays_text_and_markup_is_never_inline() {
+        let expected = "attachment; filename=\"___ _.svg\"; filename*=UTF-8''%C3%A9%22%3B%20%25.svg";
+        assert_eq!(disposition("é\"; %.svg", "image/svg+xml", true), expected);
+        assert!(disposition("a.pdf", "application/pdf", true).starts_with("inline;"));
+    }
+}

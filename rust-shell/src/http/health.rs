@@ -1,0 +1,59 @@
+//! Liveness, readiness and metrics.
+
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::{Json, Router};
+use serde_json::json;
+use sqlx::PgPool;
+use tokio_util::sync::CancellationToken;
+
+use crate::store::Store;
+use crate::telemetry;
+
+pub const ROUTES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
+
+#[derive(Clone)]
+pub struct Health {
+    /// One for each role that runs.
+    pub databases: Vec<PgPool>,
+    /// Set if a role handles files.
+    pub files: Option<(PgPool, Store)>,
+    pub shutdown: CancellationToken,
+}
+
+pub fn router(health: Health) -> Router {
+    let [live, ready, metrics] = ROUTES;
+    Router::new()
+        .route(live, get(async || Json(json!({"status": "ok"}))))
+        .route(ready, get(readiness))
+        .route(metrics, get(scrape))
+        .with_state(health)
+}
+
+/// Scanners are reported and never counted, because uploads are admitted while clamd is down.
+async fn readiness(State(health): State<Health>) -> impl IntoResponse {
+    let pings = health.databases.iter().map(|db| sqlx::query("select").execute(db));
+    let database = futures::future::try_join_all(pings).await.is_ok();
+    let (mut store, mut scanners) = (None, None);
+    if let (Some((db, files)), true) = (&health.files, database) {
+        store = Some(files.check_unless_recent().await.is_ok());
+        let fitness = "select json_build_object(
+            'fit', count(*) filter (where problem is null),
+            'problems', array_remove(array_agg(distinct problem), null)
+        ) from quarantine.scanner_status";
+        scanners = sqlx::query_scalar::<_, serde_json::Value>(fitness).fetch_one(db).await.ok();
+    }
+    let ready = database && store != Some(false) && !health.shutdown.is_cancelled();
+    let status = if ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    (status, Json(json!({"ready": ready, "database": database, "store": store, "scanners": scanners})))
+}
+
+async fn scrape(State(health): State<Health>) -> impl IntoResponse {
+    if let Some((db, _)) = &health.files {
+        // With the database down, the last values stand and the counters are still worth having.
+        let _ = telemetry::sample_backlog(db).await;
+    }
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::render())
+}

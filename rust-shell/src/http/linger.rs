@@ -1,0 +1,51 @@
+//! Request bodies that stall, and those that we refuse before their end.
+
+use std::io;
+use std::time::Duration;
+
+use axum::body::{Body, BodyDataStream, HttpBody};
+use axum::extract::Request;
+use axum::http::header;
+use futures::{StreamExt, stream};
+use tokio::time::timeout;
+
+const STALL: Duration = Duration::from_secs(60);
+const LINGER: Duration = Duration::from_secs(5);
+
+/// Many clients read the answer only once they have sent everything. Closing on them would turn a clear refusal into
+/// a broken pipe, so what is left of a dropped body is read and discarded for a short while.
+struct Lingering {
+    body: Option<BodyDataStream>,
+    /// False while the client waits for `100 Continue`.
+    sending: bool,
+}
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        if let (Some(mut body), true) = (self.body.take(), self.sending) {
+            tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = body.next().await {} }));
+        }
+    }
+}
+
+pub async fn guard_body(request: Request) -> Request {
+    if request.body().is_end_stream() {
+        return request;
+    }
+    let sending = !request.headers().contains_key(header::EXPECT);
+    request.map(|body| {
+        let lingering = Lingering { body: Some(body.into_data_stream()), sending };
+        let chunks = stream::unfold(lingering, async |mut lingering| {
+            lingering.sending = true;
+            let next = match timeout(STALL, lingering.body.as_mut()?.next()).await {
+                Ok(next) => next.map(|chunk| chunk.map_err(io::Error::other)),
+                Err(_) => Some(Err(io::ErrorKind::TimedOut.into())),
+            };
+            if !matches!(next, Some(Ok(_))) {
+                lingering.body = None;
+            }
+            Some((next?, lingering))
+        });
+        Body::from_stream(chunks.fuse())
+    })
+}

@@ -1,0 +1,88 @@
+//! The HTTP API. A handler parses, calls one function, and maps the result.
+
+mod actors;
+mod content;
+mod decisions;
+mod extract;
+mod files;
+mod form;
+mod headers;
+mod health;
+mod linger;
+mod problem;
+pub mod refusals;
+mod server;
+mod upload;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::Response;
+use axum::routing::{get, post};
+use sqlx::PgPool;
+use tokio_util::sync::CancellationToken;
+
+pub use self::health::Health;
+use self::problem::Problem;
+pub use self::server::serve;
+use crate::scan::Bells;
+use crate::store::Store;
+
+pub const ACTOR_HEADER: &str = "lazaretto-actor";
+
+#[derive(Clone)]
+pub struct Api {
+    db: PgPool,
+    store: Store,
+    bells: Arc<Bells>,
+    actors: Arc<actors::Verifier>,
+    shutdown: CancellationToken,
+}
+
+impl Api {
+    pub fn new(db: PgPool, store: Store, bells: Arc<Bells>, shutdown: CancellationToken) -> Self {
+        Self { db, store, bells, actors: Arc::default(), shutdown }
+    }
+}
+
+/// A process without the API role still answers for its health and metrics.
+pub fn router(api: Option<Api>, health: Health) -> Router {
+    let operations = Router::new()
+        .route("/v1/files", post(upload::upload).get(files::list))
+        .route("/v1/files/{id}", get(files::show).delete(decisions::delete))
+        .route("/v1/files/{id}/content", get(content::content))
+        .route("/v1/files/{id}/accept", post(decisions::accept))
+        .route("/v1/files/{id}/reject", post(decisions::reject))
+        .route("/v1/files/{id}/rescan", post(decisions::rescan))
+        .route("/v1/files/{id}/scan-override", post(decisions::scan_override));
+    health::router(health)
+        .merge(api.map(|api| operations.with_state(api)).unwrap_or_default())
+        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))
+        .method_not_allowed_fallback(async || {
+            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This path does not take that method.")
+        })
+        // Each handler that reads a body sets its own limit.
+        .layer(DefaultBodyLimit::disable())
+        .layer(middleware::map_request(linger::guard_body))
+        .layer(middleware::from_fn(finish))
+}
+
+/// Logs the route and never the URL, whose query may hold a file's name.
+async fn finish(route: Option<MatchedPath>, request: Request, next: Next) -> Response {
+    let (started, method) = (Instant::now(), request.method().clone());
+    let mut response = next.run(request).await;
+    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+
+    let (route, status) = (route.as_ref().map_or("unknown", MatchedPath::as_str), response.status().as_u16());
+    if !health::ROUTES.contains(&route) {
+        tracing::info!(%method, route, status, ms = started.elapsed().as_millis() as u64, "request");
+        let labels = [("route", route.to_owned()), ("status", status.to_string())];
+        metrics::counter!("lazaretto_http_requests_total", &labels).increment(1);
+    }
+    response
+}

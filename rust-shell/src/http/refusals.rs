@@ -1,0 +1,33 @@
+//! What each SQLSTATE of ours is in HTTP. A test holds `docs/errors.md` and the functions to this table.
+
+use axum::http::StatusCode;
+
+pub const REFUSALS: &[(&str, u16, &str)] = &[
+    ("LZ001", 401, "invalid_key"),
+    ("LZ002", 403, "scope_missing"),
+    ("LZ003", 401, "invalid_actor"),
+    ("LZ004", 403, "actor_required"),
+    ("LZ005", 403, "role_required"),
+    ("LZ006", 403, "folder_forbidden"),
+    ("LZ007", 403, "own_upload"),
+    ("LZ010", 422, "invalid_name"),
+    ("LZ011", 422, "invalid_folder"),
+    ("LZ012", 422, "empty_file"),
+    ("LZ013", 413, "file_too_large"),
+    ("LZ014", 422, "idempotency_conflict"),
+    ("LZ015", 422, "invalid_reason"),
+    ("LZ020", 404, "file_not_found"),
+    ("LZ021", 409, "file_not_ready"),
+    ("LZ022", 409, "file_blocked"),
+    ("LZ023", 410, "file_deleted"),
+    ("LZ024", 412, "revision_mismatch"),
+    ("LZ025", 409, "not_overridable"),
+    ("LZ026", 409, "bytes_gone"),
+    ("LZ027", 409, "legal_hold"),
+    ("LZ030", 400, "invalid_parameter"),
+];
+
+pub fn find(sqlstate: &str) -> Option<(StatusCode, &'static str)> {
+    let (_, status, code) = REFUSALS.iter().find(|(state, ..)| *state == sqlstate)?;
+    Some((StatusCode::from_u16(*status).ok()?, code))
+}

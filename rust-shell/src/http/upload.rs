@@ -1,0 +1,119 @@
+//! Streams an upload into the store, and registers it.
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use futures::TryStreamExt;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::extract::{Caller, Params, Wait, text_header};
+use super::files::until_final;
+use super::{Api, Problem, form};
+use crate::db::files::{self, Declared, File};
+use crate::store::Writer;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct UploadParams {
+    name: Option<String>,
+    folder: Option<String>,
+    sha256: Option<String>,
+    size: Option<String>,
+    #[serde(default)]
+    wait: Wait,
+}
+
+pub async fn upload(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Params(params): Params<UploadParams>,
+    request: Request,
+) -> Result<Response, Problem> {
+    let UploadParams { name, folder, sha256, size, wait } = params;
+    let declared =
+        Declared { name, folder: folder.filter(|folder| !folder.is_empty()), sha256, size, ..Declared::default() };
+    let settled = api.bells.settled.subscribe();
+    // In a task of its own, so that a client which hangs up cannot stop us between the store and the database.
+    let receiving = tokio::spawn(receive(api.clone(), caller.clone(), declared, request));
+    let (file, replayed) = receiving.await.map_err(Problem::internal)??;
+
+    let id = file.id;
+    let file = until_final(&api, file, wait, settled, || files::follow(&api.db, id, &caller)).await;
+    let replayed = replayed.then_some([(HeaderName::from_static("idempotent-replayed"), "true")]);
+    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/files/{id}"))], replayed, file).into_response())
+}
+
+/// The file, and whether it had been uploaded before.
+async fn receive(api: Api, caller: Value, mut declared: Declared, request: Request) -> Result<(File, bool), Problem> {
+    let headers = request.headers();
+    let header = |name| text_header(headers, name).map(|value| value.map(str::to_owned));
+    if header("content-encoding")?.is_some_and(|coding| !coding.eq_ignore_ascii_case("identity")) {
+        let detail = "Send the file as it is, without a Content-Encoding.";
+        return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_encoding", detail));
+    }
+    declared.idempotency_key = header("idempotency-key")?;
+    declared.r#type = header("content-type")?;
+    let is_form = declared.r#type.as_ref().is_some_and(|kind| kind.to_lowercase().starts_with("multipart/form-data"));
+    let length = header("content-length")?.and_then(|length| length.parse::<i64>().ok());
+    // A form's length only says how large its file is at least.
+    let size =
+        if is_form { length.map(|length| length - form::OVERHEAD as i64).filter(|size| *size > 0) } else { length };
+    let limit = files::admit(&api.db, &declared, size, &caller).await?;
+
+    let mut writer = api.store.writer().await?;
+    let copied = match is_form {
+        true => form::copy(request, &mut declared, &mut writer, limit).await,
+        false => copy(request, &mut writer, limit).await,
+    };
+    let judged = match copied {
+        Ok(()) if writer.size() == 0 || writer.size() > limit => {
+            let refusal = files::admit(&api.db, &declared, Some(writer.size() as i64), &caller).await.err();
+            // With no refusal the limit was raised meanwhile, but the rest of the body is lost all the same.
+            Err(refusal.map_or_else(Problem::body_incomplete, Problem::from))
+        }
+        other => other,
+    };
+    if let Err(problem) = judged {
+        writer.abandon().await;
+        return Err(problem);
+    }
+    let stored = writer.finish().await?;
+
+    let registered = files::register(&api.db, &stored, &declared, &caller).await;
+    let unneeded = match &registered {
+        Ok((outcome, _)) => outcome == "replayed",
+        // Without a clear refusal the row may have been committed, and its bytes must stay.
+        Err(error) => crate::db::surely_rolled_back(error),
+    };
+    if unneeded && let Err(error) = api.store.remove(&stored.key).await {
+        tracing::warn!(%error, "the bytes of a refused or repeated upload stay in the store");
+    }
+    let (outcome, file) = registered?;
+    api.bells.queued.notify_one();
+
+    let mismatch = |code, detail| {
+        Problem::new(StatusCode::UNPROCESSABLE_ENTITY, code, detail).with("file_id", file.id.to_string())
+    };
+    match outcome.as_str() {
+        "size_mismatch" => {
+            Err(mismatch("size_mismatch", format!("{} bytes arrived, not the declared size.", stored.size)))
+        }
+        "checksum_mismatch" => Err(mismatch(
+            "checksum_mismatch",
+            format!("What arrived has the SHA-256 {}, not the declared one.", stored.sha256),
+        )),
+        other => Ok((file, other == "replayed")),
+    }
+}
+
+/// Stops once the limit is passed.
+async fn copy(request: Request, writer: &mut Writer, limit: u64) -> Result<(), Problem> {
+    let mut body = request.into_body().into_data_stream();
+    while writer.size() <= limit
+        && let Some(chunk) = body.try_next().await.map_err(|_| Problem::body_incomplete())?
+    {
+        writer.write(chunk).await?;
+    }
+    Ok(())
+}

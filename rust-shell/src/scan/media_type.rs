@@ -1,0 +1,111 @@
+//! Detects a stream's type from its two ends: magic numbers stand at the start, and a ZIP's directory at the end.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use bytes::Bytes;
+use file_format::FileFormat;
+
+use crate::store::BLOCK;
+
+/// Length fields in a file could otherwise make the detector read, and hold, gigabytes of the gap.
+const READ_BUDGET: u64 = 16 * BLOCK;
+
+/// The first block and the last two. What lies between them reads as zeros.
+#[derive(Default)]
+pub struct Ends {
+    kept: Vec<(u64, Bytes)>,
+    size: u64,
+    position: u64,
+    served: u64,
+}
+
+impl Ends {
+    pub fn add(&mut self, block: Bytes) {
+        if self.kept.len() == 3 {
+            self.kept.remove(1);
+        }
+        let start = self.size;
+        self.size += block.len() as u64;
+        self.kept.push((start, block));
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn media_type(mut self) -> String {
+        let format = FileFormat::from_reader(&mut self).unwrap_or_default();
+        let is_text =
+            format == FileFormat::ArbitraryBinaryData && self.kept.first().is_some_and(|(_, head)| text(head));
+        if is_text { FileFormat::PlainText } else { format }.media_type().to_owned()
+    }
+}
+
+/// The detector knows only UTF-8 as text, while spreadsheets also save UTF-16 and Windows code pages.
+fn text(head: &[u8]) -> bool {
+    let binary = |byte: &u8| matches!(byte, 0..=8 | 0x0e..=0x19 | 0x1c..=0x1f);
+    head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") || !head.iter().take(4096).any(binary)
+}
+
+impl Read for Ends {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.served > READ_BUDGET {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let offset = self.position % BLOCK;
+        let count = (buffer.len() as u64).min(BLOCK - offset).min(self.size.saturating_sub(self.position)) as usize;
+        let block = self.kept.iter().find(|(start, _)| *start == self.position - offset);
+        match block.and_then(|(_, block)| block.get(offset as usize..offset as usize + count)) {
+            Some(bytes) => buffer[..count].copy_from_slice(bytes),
+            None => buffer[..count].fill(0),
+        }
+        self.position += count as u64;
+        self.served += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for Ends {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(delta) => self.size.checked_add_signed(delta),
+            SeekFrom::Current(delta) => self.position.checked_add_signed(delta),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use super::*;
+
+    fn detect(bytes: &[u8]) -> String {
+        let mut ends = Ends::default();
+        bytes.chunks(BLOCK as usize).for_each(|block| ends.add(Bytes::copy_from_slice(block)));
+        ends.media_type()
+    }
+
+    #[test]
+    fn a_large_office_file_is_known_by_its_directory() {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        for (name, size) in [("docProps/thumbnail.jpeg", 5 << 20), ("word/document.xml", 10)] {
+            archive.start_file(name, stored).unwrap();
+            archive.write_all(&vec![7; size]).unwrap();
+        }
+        assert!(detect(archive.finish().unwrap().get_ref()).ends_with("wordprocessingml.document"));
+    }
+
+    #[test]
+    fn text_is_text_in_any_encoding() {
+        for saved in [&b"name;town\r\nZo\xc3\xab\r\n"[..], b"\xef\xbb\xbfname\n", b"name\nZo\xeb\n", b"\xff\xfen\0a\0"]
+        {
+            assert_eq!(detect(saved), "text/plain", "{saved:?}");
+        }
+        assert_eq!(detect(b"\x07\x01\x02\x03 noise"), "application/octet-stream");
+    }
+}

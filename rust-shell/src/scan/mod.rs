@@ -1,0 +1,44 @@
+//! The scan worker: claim, one read through clamd, settle.
+
+pub mod housekeeping;
+mod inspection;
+mod media_type;
+mod pass;
+pub mod prover;
+pub mod worker;
+
+use std::sync::Arc;
+
+use sqlx::PgPool;
+use tokio::sync::{Notify, broadcast};
+use uuid::Uuid;
+
+use crate::config::Config;
+use crate::store::Store;
+
+/// What the parts of one scanner share.
+pub struct Scanner {
+    pub name: String,
+    pub config: Config,
+    pub db: PgPool,
+    pub store: Store,
+    pub bells: Arc<Bells>,
+}
+
+/// Shortcuts between the API and a scanner in the same process. Both also poll, for the sake of other processes.
+pub struct Bells {
+    pub queued: Notify,
+    pub settled: broadcast::Sender<Uuid>,
+}
+
+impl Default for Bells {
+    fn default() -> Self {
+        Self { queued: Notify::new(), settled: broadcast::Sender::new(1024) }
+    }
+}
+
+/// The host, the process, and something to tell containers with the same of both apart.
+pub fn worker_name() -> String {
+    let host = nix::unistd::gethostname().unwrap_or_default();
+    format!("{}:{}:{:04x}", host.display(), std::process::id(), rand::random::<u16>())
+}

@@ -1,0 +1,108 @@
+//! One read of a claimed file, and the report of what it showed.
+
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use tokio::time::{Instant, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use super::Scanner;
+use super::inspection::Inspection;
+use super::prover::Proven;
+use crate::clamd::reply::Reply;
+use crate::clamd::{Fault, Instream};
+use crate::db::scanning::{self, Claim, Facts};
+use crate::{db, store};
+
+/// Why a pass has no facts to report, as a cause for `quarantine.defer`.
+type Cause = &'static str;
+
+/// Runs the pass and settles or defers the file. False if the store or clamd should be looked at again.
+pub async fn run(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, hand_back: &CancellationToken) -> bool {
+    let started = Instant::now();
+    let deadline = started + scanner.config.scan_deadline;
+    let seen = hand_back.run_until_cancelled(look(scanner, claim, clamd, deadline)).await.unwrap_or(Err("shutdown"));
+
+    // Reporting is fenced, so it is safe to repeat, and a database outage should not cost the file its attempt.
+    let reported = loop {
+        let reported = match &seen {
+            Ok(facts) => scanning::settle(&scanner.db, claim, facts).await,
+            Err(cause) => scanning::defer(&scanner.db, claim, cause).await,
+        };
+        if !reported.as_ref().is_err_and(db::is_outage) || hand_back.is_cancelled() {
+            break reported;
+        }
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    };
+    match reported {
+        Ok((outcome, reason)) => {
+            tracing::info!(file = %claim.file_id, outcome, reason, "pass ended");
+            let labels = [("outcome", outcome), ("reason", reason.unwrap_or_default())];
+            metrics::counter!("lazaretto_scan_outcomes_total", &labels).increment(1);
+            metrics::histogram!("lazaretto_pass_duration_seconds").record(started.elapsed());
+            let _ = scanner.bells.settled.send(claim.file_id);
+        }
+        Err(error) => tracing::error!(file = %claim.file_id, error = db::describe(&error), "pass went unreported"),
+    }
+    seen.is_ok()
+}
+
+async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {
+    let store = &scanner.store;
+    let outage = |error: store::Error| {
+        tracing::warn!(file = %claim.file_id, %error, "pass cut off");
+        "outage"
+    };
+    let mut blocks = match timeout_at(deadline, store.blocks(&claim.object_key, 0..claim.size_bytes + 1)).await {
+        Ok(Ok((_, blocks))) => blocks,
+        Ok(Err(store::Error::Missing)) => return Ok(Facts { missing: true, ..Facts::default() }),
+        Ok(Err(error)) => return Err(outage(error)),
+        Err(_) => return Err(blame_for_time_out(scanner).await),
+    };
+
+    let (mut stream, provenance) = match clamd {
+        _ if !claim.scan => (None, None),
+        Some(clamd) => {
+            let provenance = clamd.provenance().await.ok_or("outage")?;
+            (Some(clamd.session.instream().await), Some(provenance))
+        }
+        None => return Err("outage"),
+    };
+    let mut inspection = Inspection::default();
+    let read = async {
+        while let Some(block) = blocks.try_next().await? {
+            if let Some(stream) = &mut stream {
+                stream.send(&block).await;
+            }
+            inspection.add(block);
+        }
+        Ok(())
+    };
+    match timeout_at(deadline, read).await {
+        Ok(read) => read.map_err(outage)?,
+        Err(_) => return Err(blame_for_time_out(scanner).await),
+    }
+
+    let (answer, signature) = match stream {
+        Some(stream) => answer(claim, stream, deadline).await,
+        None => ("unscanned", None),
+    };
+    Ok(Facts { missing: false, read: Some(inspection.finish()), answer: Some(answer), signature, provenance })
+}
+
+async fn answer(claim: &Claim, stream: Instream<'_>, deadline: Instant) -> (&'static str, Option<String>) {
+    match timeout_at(deadline, stream.finish()).await.unwrap_or(Err(Fault::TimedOut)) {
+        Ok(Reply::Ok) => ("ok", None),
+        Ok(Reply::Found(signature)) => ("found", Some(signature)),
+        Ok(Reply::StreamLimit) => ("stream_limit", None),
+        Ok(Reply::Error) => ("error", None),
+        Err(fault) => {
+            tracing::warn!(file = %claim.file_id, %fault, "scan broke");
+            ("broken", None)
+        }
+    }
+}
+
+async fn blame_for_time_out(scanner: &Scanner) -> Cause {
+    if scanner.store.check().await.is_ok() { "fault" } else { "outage" }
+}

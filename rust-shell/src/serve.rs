@@ -1,0 +1,116 @@
+//! Runs the chosen roles in one process until it is told to stop.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::db::{self, scanning};
+use crate::failure::Misconfigured;
+use crate::http::{self, Api, Health};
+use crate::scan::{self, Bells, Scanner};
+use crate::store::{Marking, Store};
+use crate::telemetry;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Role {
+    /// The HTTP API
+    Api,
+    /// The scan worker and its housekeeping
+    Scanner,
+}
+
+/// The running roles.
+pub struct Server {
+    tasks: JoinSet<()>,
+    shutdown: CancellationToken,
+    grace: Duration,
+}
+
+impl Server {
+    /// Refuses to start rather than run unsafely. No `roles` means all of them.
+    pub async fn start(
+        config: &Config,
+        roles: &[Role],
+        listener: TcpListener,
+        shutdown: CancellationToken,
+    ) -> Result<Self> {
+        let runs = |role| roles.is_empty() || roles.contains(&role);
+        let mut server = Self { tasks: JoinSet::new(), shutdown: shutdown.clone(), grace: config.shutdown_grace };
+        let mut health = Health { databases: Vec::new(), files: None, shutdown: shutdown.clone() };
+        let bells = Arc::new(Bells::default());
+
+        let mut api = None;
+        if runs(Role::Api) {
+            let (db, store) = open_files(config, "api", &mut health).await?;
+            api = Some(Api::new(db, store, bells.clone(), shutdown.clone()));
+        }
+        if runs(Role::Scanner) {
+            let (db, store) = open_files(config, "scanner", &mut health).await?;
+            scanning::guard_deadline(&db, config.scan_deadline).await?;
+            let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
+            server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
+            server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
+        }
+
+        if let Some((db, _)) = &health.files {
+            server.tasks.spawn(telemetry::watch_backlog(db.clone(), shutdown.clone()));
+        }
+        tracing::info!(address = %listener.local_addr()?, version = crate::VERSION, "listening");
+        server.tasks.spawn(http::serve(listener, http::router(api, health), shutdown, config.shutdown_grace));
+        Ok(server)
+    }
+
+    /// Returns once everything has stopped. A role that dies takes the process with it, to be restarted whole.
+    pub async fn wait(mut self) -> Result<()> {
+        self.shutdown.run_until_cancelled(self.tasks.join_next()).await;
+        let asked = self.shutdown.is_cancelled();
+        self.shutdown.cancel();
+        let all_ended = async { while self.tasks.join_next().await.is_some() {} };
+        let _ = tokio::time::timeout(self.grace + Duration::from_secs(2), all_ended).await;
+        if !asked {
+            bail!("a part of the server stopped unexpectedly");
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+}
+
+/// The database and store for a role that handles files, behind the guard on scanning off.
+async fn open_files(config: &Config, role: &str, health: &mut Health) -> Result<(sqlx::PgPool, Store)> {
+    let location = config.store()?;
+    let db = db::pool(config, role).await?;
+    if scanning::guard_scanning_off(&db, config.may_skip_scans()).await? && health.files.is_none() {
+        tracing::warn!("scanning is off by policy: uploads are served with no malware scan");
+    }
+    let store = Store::open(location, db.clone(), Marking::OnFirstUse)?;
+    health.databases.push(db.clone());
+    health.files.get_or_insert_with(|| (db.clone(), store.clone()));
+    Ok((db, store))
+}
+
+pub async fn listen(address: std::net::SocketAddr) -> Result<TcpListener, Misconfigured> {
+    TcpListener::bind(address).await.map_err(|error| Misconfigured(format!("cannot listen on {address}: {error}")))
+}
+
+/// Readies this process to be a server. The token is cancelled by SIGTERM or Ctrl-C.
+pub fn become_daemon() -> Result<CancellationToken> {
+    // Stored files are people's documents, and some are malware: other users of the machine get neither.
+    nix::sys::stat::umask(nix::sys::stat::Mode::S_IRWXO);
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let shutdown = CancellationToken::new();
+    let trigger = shutdown.clone();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        trigger.cancel();
+    });
+    Ok(shutdown)
+}

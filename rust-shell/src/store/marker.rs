@@ -1,0 +1,75 @@
+//! The object that says whose store this is. A wrong bucket or an unmounted volume lacks it.
+
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use object_store::{ObjectStoreExt, PutMode};
+use sqlx::PgPool;
+
+use super::{Error, Store, unreachable};
+
+const KEY: &str = "lazaretto-installation";
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Whether this process may mark the store of an installation that has none yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Marking {
+    OnFirstUse,
+    Never,
+}
+
+pub(super) struct Marker {
+    db: PgPool,
+    marking: Marking,
+    expected: OnceLock<String>,
+    trust_for: Duration,
+    seen_at: Mutex<Option<Instant>>,
+}
+
+impl Marker {
+    pub(super) fn new(db: PgPool, marking: Marking, trust_for: Duration) -> Self {
+        Self { db, marking, expected: OnceLock::new(), trust_for, seen_at: Mutex::default() }
+    }
+}
+
+impl Store {
+    /// Reads the marker now.
+    pub async fn check(&self) -> Result<(), Error> {
+        let outcome = tokio::time::timeout(TIMEOUT, self.compare()).await.unwrap_or(Err(unreachable("no answer")));
+        *self.marker.seen_at.lock().expect("never poisoned") = outcome.is_ok().then(Instant::now);
+        outcome
+    }
+
+    pub async fn check_unless_recent(&self) -> Result<(), Error> {
+        let seen_at = *self.marker.seen_at.lock().expect("never poisoned");
+        if seen_at.is_some_and(|time| time.elapsed() < self.marker.trust_for) { Ok(()) } else { self.check().await }
+    }
+
+    async fn compare(&self) -> Result<(), Error> {
+        let Marker { db, marking, expected, .. } = &*self.marker;
+        if let Some(expected) = expected.get() {
+            return self.expect_marker(expected).await;
+        }
+        let (marker, marked): (String, bool) =
+            sqlx::query_as("select * from quarantine.store_marker()").fetch_one(db).await.map_err(unreachable)?;
+        if !marked && *marking == Marking::OnFirstUse {
+            match self.objects.put_opts(&KEY.into(), format!("{marker}\n").into(), PutMode::Create.into()).await {
+                Ok(_) | Err(object_store::Error::AlreadyExists { .. }) => self.expect_marker(&marker).await?,
+                Err(error) => return Err(unreachable(error)),
+            }
+            sqlx::query("select quarantine.record_store_marked()").execute(db).await.map_err(unreachable)?;
+        }
+        self.expect_marker(expected.get_or_init(|| marker)).await
+    }
+
+    async fn expect_marker(&self, expected: &str) -> Result<(), Error> {
+        match async { self.objects.get(&KEY.into()).await?.bytes().await }.await {
+            Ok(found) if found.trim_ascii() == expected.as_bytes() => Ok(()),
+            Ok(_) => Err(unreachable(format!("its marker `{KEY}` is another installation's"))),
+            Err(object_store::Error::NotFound { .. }) => {
+                Err(unreachable(format!("it has no marker `{KEY}`, which should hold {expected}")))
+            }
+            Err(error) => Err(unreachable(error)),
+        }
+    }
+}

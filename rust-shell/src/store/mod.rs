@@ -1,0 +1,97 @@
+//! The object store that holds the files' bytes.
+
+pub mod backend;
+mod marker;
+mod read;
+pub mod verified;
+mod write;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use object_store::path::Path;
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use sqlx::PgPool;
+
+pub use self::marker::Marking;
+pub use self::read::Blocks;
+pub use self::write::{Stored, Writer};
+use crate::config::Location;
+
+/// The unit of verification. The constraint on `block_digests` counts in the same size.
+pub const BLOCK: u64 = 1 << 20;
+
+const FILES: &str = "files";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the object is missing")]
+    Missing,
+    #[error("the object differs from what was scanned")]
+    Altered,
+    #[error("the store is unreachable: {0}")]
+    Unreachable(String),
+}
+
+#[derive(Clone)]
+pub struct Store {
+    objects: Arc<dyn ObjectStore>,
+    marker: Arc<marker::Marker>,
+    part_bytes: usize,
+}
+
+impl Store {
+    pub fn open(location: &Location, db: PgPool, marking: Marking) -> anyhow::Result<Self> {
+        // A volume can be unmounted under a running process, while a bucket's name stays what it was.
+        let (trust_marker_for, part_bytes) = match location {
+            Location::Folder(_) => (Duration::ZERO, 1 << 20),
+            Location::Bucket(_) => (Duration::from_secs(10), 5 << 20),
+        };
+        let marker = Arc::new(marker::Marker::new(db, marking, trust_marker_for));
+        Ok(Self { objects: backend::open(location)?, marker, part_bytes })
+    }
+
+    /// Succeeds also if the object is gone already.
+    pub async fn remove(&self, key: &str) -> Result<(), Error> {
+        match self.objects.delete(&path(key)?).await {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(unreachable(error)),
+        }
+    }
+
+    pub async fn size(&self, key: &str) -> Result<u64, Error> {
+        match self.objects.head(&path(key)?).await {
+            Ok(meta) => Ok(meta.size),
+            Err(error) => Err(self.explain(error).await),
+        }
+    }
+
+    /// Writes and removes an object of no file's.
+    pub async fn try_writing(&self) -> Result<(), Error> {
+        let key = format!("write-test-{}", uuid::Uuid::new_v4());
+        self.objects.put(&path(&key)?, "test".into()).await.map_err(unreachable)?;
+        self.remove(&key).await
+    }
+
+    pub fn list(&self) -> BoxStream<'static, Result<ObjectMeta, Error>> {
+        self.objects.list(Some(&FILES.into())).map_err(unreachable).boxed()
+    }
+
+    /// An object counts as missing only from a store that is known to be ours.
+    async fn explain(&self, error: object_store::Error) -> Error {
+        match error {
+            object_store::Error::NotFound { .. } => self.check().await.err().unwrap_or(Error::Missing),
+            other => unreachable(other),
+        }
+    }
+}
+
+fn path(key: &str) -> Result<Path, Error> {
+    Path::parse(key).map_err(unreachable)
+}
+
+fn unreachable(error: impl std::fmt::Display) -> Error {
+    Error::Unreachable(error.to_string())
+}

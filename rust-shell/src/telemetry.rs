@@ -1,0 +1,74 @@
+//! Logs and metrics. Neither ever holds a file's name, folder or content, a signature's name, or a secret.
+
+use std::io::IsTerminal;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use metrics::{describe_counter, describe_gauge, describe_histogram, gauge};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use sqlx::PgPool;
+use tokio_util::sync::CancellationToken;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::config::Config;
+
+const SECONDS: [f64; 12] = [0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0, 60.0, 150.0];
+
+static METRICS: LazyLock<PrometheusHandle> = LazyLock::new(|| {
+    let builder = PrometheusBuilder::new().set_buckets(&SECONDS).expect("the buckets are not empty");
+    builder.install_recorder().expect("there is no other recorder")
+});
+
+pub fn start(config: &Config) {
+    // Libraries stay at warnings whatever the level, because their detail may quote what users sent.
+    let filter = Targets::new().with_target("lazaretto", config.log_level).with_default(Level::WARN);
+    let format = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let format = match config.json_logs {
+        true => format.json().flatten_event(true).boxed(),
+        false => format.with_ansi(std::io::stderr().is_terminal()).boxed(),
+    };
+    tracing_subscriber::registry().with(format.with_filter(filter)).init();
+
+    LazyLock::force(&METRICS);
+    describe_counter!("lazaretto_scan_outcomes_total", "Passes, by outcome and reason");
+    describe_counter!("lazaretto_damaged_objects_total", "Downloads that found their object altered or missing");
+    describe_counter!("lazaretto_http_requests_total", "Requests, by route and status");
+    describe_histogram!("lazaretto_pass_duration_seconds", "From claim to settle");
+    describe_gauge!("lazaretto_pending_files", "Files that wait for a verdict");
+    describe_gauge!("lazaretto_oldest_pending_age_seconds", "How long the oldest of them has waited");
+    describe_gauge!("lazaretto_definitions_age_seconds", "The age of this worker's definitions");
+    describe_gauge!("lazaretto_scanner_fit", "1 while this worker's clamd and store are fit for scanning");
+    describe_gauge!("lazaretto_scanning_off", "1 while policy has scanning off");
+}
+
+pub fn render() -> String {
+    METRICS.render()
+}
+
+/// Refreshes the gauges that come from the database. Returns whether the backlog is late.
+pub async fn sample_backlog(db: &PgPool) -> sqlx::Result<bool> {
+    let (pending, age, late, off): (i64, f64, bool, bool) = sqlx::query_as(
+        "select pending, extract(epoch from oldest_pending_age)::float8, late, scanning_off from quarantine.backlog",
+    )
+    .fetch_one(db)
+    .await?;
+    gauge!("lazaretto_pending_files").set(pending as f64);
+    gauge!("lazaretto_oldest_pending_age_seconds").set(age);
+    gauge!("lazaretto_scanning_off").set(u8::from(off));
+    Ok(late)
+}
+
+/// Warns once each time that the backlog turns late.
+pub async fn watch_backlog(db: PgPool, shutdown: CancellationToken) {
+    let mut was_late = false;
+    while shutdown.run_until_cancelled(tokio::time::sleep(Duration::from_secs(5))).await.is_some() {
+        METRICS.run_upkeep();
+        let late = sample_backlog(&db).await.unwrap_or(was_late);
+        if late && !was_late {
+            tracing::warn!("an upload has waited for its scan longer than backlog_warn_age");
+        }
+        was_late = late;
+    }
+}
