@@ -1,0 +1,26 @@
+//! The `lazaretto` binary against real PostgreSQL, clamd and MinIO. One test binary, because each would link anew.
+
+#[path = "../cluster/mod.rs"]
+mod cluster;
+mod corpus;
+mod support;
+
+mod actors;
+mod bad_input;
+mod blind_spots;
+mod cli;
+mod decisions;
+mod deletion;
+mod dev;
+mod documented;
+mod downloads;
+mod fitness;
+mod integrity;
+mod large;
+mod migrate;
+mod operations;
+mod outages;
+mod protocol;
+mod races;
+mod runner;
+mod uploads;
