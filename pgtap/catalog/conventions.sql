@@ -12,7 +12,8 @@ from pg_proc
 where pronamespace::regnamespace::text in ('chain', 'quarantine');
 
 select is_empty(
-    $$select name from ours where not helper and not (prosecdef and proconfig @> '{"search_path=pg_catalog, pg_temp"}')$$,
+    $$select name from ours
+    where not helper and not (prosecdef and proconfig @> '{"search_path=pg_catalog, pg_temp"}')$$,
     'a callable function is SECURITY DEFINER with a pinned search_path'
 );
 select is_empty(

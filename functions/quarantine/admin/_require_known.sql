@@ -11,7 +11,8 @@ declare
 begin
     if v_unknown is not null then
         raise exception 'there is no setting %', v_unknown using errcode = 'LZ910', hint = format(
-            'The settings are %s.', (select string_agg(name, ', ' order by name) from jsonb_object_keys(p_settings) as name)
+            'The settings are %s.',
+            (select string_agg(name, ', ' order by name) from jsonb_object_keys(p_settings) as name)
         );
     end if;
 end;

@@ -13,7 +13,8 @@ begin
     returning tenant into v_tenant;
 
     if not found then
-        raise exception 'there is no active key %', p_key_id using errcode = 'LZ910', hint = 'See `lazaretto keys list`.';
+        raise exception 'there is no active key %', p_key_id
+            using errcode = 'LZ910', hint = 'See `lazaretto keys list`.';
     end if;
     perform quarantine._stage(v_tenant, quarantine._operator(), 'key.revoked', 'key/' || p_key_id, '{}');
 end;

@@ -35,7 +35,9 @@ begin
             using errcode = 'LZ002', hint = 'Use a key that has it.';
     elsif v_claims is null then
         return (v_key.tenant, 'key:' || v_key.id, 'key:' || v_key.id, false, '{}'::text[], null::text[]);
-    elsif jsonb_typeof(v_claims -> 'sub') is distinct from 'string' or v_claims ->> 'sub' !~ '^[^[:cntrl:]]{1,255}$' then
+    elsif jsonb_typeof(v_claims -> 'sub') is distinct from 'string'
+        or v_claims ->> 'sub' !~ '^[^[:cntrl:]]{1,255}$'
+    then
         raise exception 'the actor token names nobody'
             using errcode = 'LZ003', hint = 'Its claim sub must be text of 1 to 255 characters.';
     end if;

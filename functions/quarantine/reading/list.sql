@@ -30,7 +30,7 @@ declare
     end;
 begin
     if v_fault is not null then
-        raise exception '%', v_fault using errcode = 'LZ030', hint = 'Correct it, or leave it out.';
+        raise exception 'the parameter %', v_fault using errcode = 'LZ030', hint = 'Correct it, or leave it out.';
     end if;
     v_sha256 := decode(p_sha256, 'hex');
 

@@ -14,7 +14,9 @@ declare
     v_file quarantine.files;
     v_rule text;
 begin
-    insert into quarantine.files (id, tenant, folder, name, uploaded_by, submitter, object_key, size_bytes, sha256, bulk)
+    insert into quarantine.files (
+        id, tenant, folder, name, uploaded_by, submitter, object_key, size_bytes, sha256, bulk
+    )
     select quarantine._new_id(), p_tenant, 'adopted', split_part(p_object_key, '/', -1), v_caller.actor,
         v_caller.submitter, p_object_key, p_size_bytes, decode(p_sha256, 'hex'), true
     from quarantine.stray_objects(array[p_object_key]) as stray

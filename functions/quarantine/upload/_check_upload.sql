@@ -29,10 +29,10 @@ begin
         raise exception 'the actor may not upload to this folder'
             using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
     elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then
-        raise exception 'sha256 is not 64 hexadecimal digits'
+        raise exception 'the parameter sha256 is not 64 hexadecimal digits'
             using errcode = 'LZ030', hint = 'Send what sha256sum prints, or leave it out.';
     elsif p_declared ->> 'size' !~ '^[0-9]{1,18}$' then
-        raise exception 'size is not a whole number'
+        raise exception 'the parameter size is not a whole number'
             using errcode = 'LZ030', hint = 'Send the number of bytes, or leave it out.';
     elsif length(p_declared ->> 'idempotency_key') not between 1 and 255 then
         raise exception 'an idempotency key must have 1 to 255 characters'

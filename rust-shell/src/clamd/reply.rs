@@ -93,7 +93,11 @@ mod tests {
         })]
 
         #[test]
-        fn only_the_exact_line_is_ok(at in 0..=14usize, cut in 0..3usize, noise in prop::collection::vec(any::<u8>(), 0..3)) {
+        fn only_the_exact_line_is_ok(
+            at in 0..=14usize,
+            cut in 0..3usize,
+            noise in prop::collection::vec(any::<u8>(), 0..3),
+        ) {
             let exact = b"7: stream: OK\0";
             let mut line = exact.to_vec();
             line.splice(at..(at + cut).min(exact.len()), noise);

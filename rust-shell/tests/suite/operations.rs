@@ -69,7 +69,7 @@ async fn logs_metrics_and_events_hold_no_name_signature_or_secret() {
         reqwest::multipart::Form::new().part("file", reqwest::multipart::Part::bytes(eicar()).file_name("MARKER"));
     stack.api.post("/v1/files?wait=60").multipart(form).ask().await.json(201);
     supervisor.content(&file).await.refused(409, "file_blocked");
-    supervisor.release(&file, "MARKER is fine").await.refused(409, "not_overridable");
+    supervisor.release(&file, "MARKER is fine").await.refused(403, "own_upload");
     for refused in ["/v1/files?name=MARKER/", "/v1/files?name=MARKER%00", "/v1/files/MARKER/accept", "/MARKER"] {
         assert!(stack.api.post(refused).body("MARKER").ask().await.status >= 400);
     }

@@ -110,7 +110,8 @@ async fn a_worker_on_the_wrong_store_changes_no_file(backend: Backend) {
     stack.serve(&["--role", "api"]).await;
     let (file, deleted) = (stack.api.upload("in the right store").await, stack.api.upload("to be deleted").await);
     stack.api.delete(&deleted).await;
-    let state = "select array_agg(files order by id)::text || (select array_agg(d) from quarantine.deletions d)::text from quarantine.files";
+    let state = "select array_agg(files order by id)::text || (select array_agg(d) from quarantine.deletions d)::text
+                 from quarantine.files";
     let (before, right) = (stack.sql(state).await, stack.settings.clone());
 
     match backend {
@@ -156,7 +157,8 @@ async fn the_server_outlasts_its_database() {
         let name = &stack.database;
         let statements = format!(
             "alter database {name} connection limit {}; commit;
-             select pg_terminate_backend(pid, 5000) from pg_stat_activity where usename like '{name}%' and not {allowed}",
+             select pg_terminate_backend(pid, 5000) from pg_stat_activity
+             where usename like '{name}%' and not {allowed}",
             if allowed { -1 } else { 0 }
         );
         sqlx::raw_sql(sqlx::AssertSqlSafe(statements)).execute(&mut admin).await.unwrap();

@@ -190,7 +190,8 @@ impl Stack {
         self.sql(&format!(
             "select quarantine.create_tenant('{name}') where '{name}' <> 'default';
              select quarantine.set_tenant('{name}', '{trust}');
-             select secret from quarantine.create_key('{name}', 'test', '{{upload,read,decide,rescan,delete,log,audit}}')"
+             select secret
+             from quarantine.create_key('{name}', 'test', '{{upload,read,decide,rescan,delete,log,audit}}')"
         ))
         .await
     }

@@ -1,0 +1,24 @@
+TOOLS := $(HOME)/.local/share/lazaretto
+export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin
+
+.PHONY: demo dev test lint
+
+demo:
+	@infra/setup.sh run
+	cargo build --locked
+	@infra/demo.sh "$${CARGO_TARGET_DIR:-target}/debug/lazaretto"
+
+dev:
+	@infra/setup.sh run
+	cargo run --locked --bin lazaretto -- dev $(DEV_FLAGS)
+
+test:
+	@infra/setup.sh test
+	@infra/test.sh
+
+lint:
+	@infra/setup.sh lint
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	sqlfluff lint --processes 0 migrations functions sql pgtap
+	shellcheck infra/*.sh .ci/run

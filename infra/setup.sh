@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+# Installs what is missing, and says so first: setup.sh [run|test|lint]
+set -euo pipefail
+
+purpose=${1:-run}
+tools=$HOME/.local/share/lazaretto
+PATH=$PATH:/usr/sbin:$tools/minio/bin:$tools/python/bin
+missing=()
+
+have() { command -v "$1" >/dev/null; }
+
+# need PACKAGE PROGRAM_OR_PATH
+need() { have "$2" || [ -e "$2" ] || missing+=("$1"); }
+
+install_missing() {
+    [ ${#missing[@]} -gt 0 ] || return 0
+    if ! have apt-get; then
+        echo "Please install your system's equivalent of these Debian packages: ${missing[*]}" >&2
+        exit 2
+    fi
+    echo "Installing with apt-get: ${missing[*]}"
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+    missing=()
+}
+
+# The one on PATH, or else the newest, as in lazaretto itself.
+find_initdb() {
+    command -v initdb || find /usr/lib/postgresql -name initdb 2>/dev/null | sort | tail -n 1 || true
+}
+
+servers() {
+    [ -n "$(find_initdb)" ] || missing+=(postgresql)
+    need clamav-daemon clamd
+    need clamav-freshclam freshclam
+    need curl curl
+    need jq jq
+    need zip zip
+}
+
+test_tools() {
+    local major extensions
+    major=$("$(find_initdb)" --version | grep -oE '[0-9]+' | head -n 1)
+    extensions=/usr/share/postgresql/$major/extension
+    need "postgresql-$major-pgtap" "$extensions/pgtap.control"
+    need "postgresql-$major-plpgsql-check" "$extensions/plpgsql_check.control"
+    need clamav-testfiles /usr/share/clamav-testfiles/clam.exe
+    need p7zip-full 7z
+    need libarchive-tools bsdtar
+    need xz-utils xz
+    for package in bzip2 lz4 openssl qpdf zstd; do need $package $package; done
+}
+
+# Debian does not package MinIO. Without it, the tests say what they left out.
+object_store() {
+    local conda
+    ! have minio || return 0
+    conda=$(command -v micromamba || command -v mamba || command -v conda) || return 0
+    echo "Installing minio-server from conda-forge into $tools/minio"
+    "$conda" create --yes --quiet --prefix "$tools/minio" --override-channels --channel conda-forge minio-server ||
+        echo "MinIO could not be installed." >&2
+}
+
+linters() {
+    need shellcheck shellcheck
+    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    install_missing
+    if [ ! -x "$tools/python/bin/sqlfluff" ]; then
+        echo "Installing sqlfluff from PyPI into $tools/python"
+        python3 -m venv "$tools/python"
+        "$tools/python/bin/pip" install --quiet 'sqlfluff==4.5.*'
+    fi
+}
+
+have cargo || { echo "Rust is missing. Install it from https://rustup.rs" >&2; exit 2; }
+need build-essential cc
+case $purpose in
+    run) servers; install_missing ;;
+    test) servers; install_missing; test_tools; install_missing; object_store ;;
+    lint) linters ;;
+    *) echo "usage: $0 [run|test|lint]" >&2; exit 2 ;;
+esac

@@ -1,0 +1,19 @@
+select plan(1);
+
+insert into quarantine.files (
+    id, tenant, name, uploaded_by, submitter, object_key, size_bytes, sha256, scan_status, reason, due_at
+)
+select gen_random_uuid(), 'default', 'a', 'a', 'a', n::text, 1, sha256(''), 'error', 'attempts_exhausted', null
+from generate_series(1, 5000) as n;
+select fixture.upload();
+analyze quarantine.files;
+
+begin;
+select seq_tup_read + idx_tup_fetch as before from pg_stat_xact_user_tables where relname = 'files' \gset
+select count(*) from quarantine.claim('w', 4);
+select cmp_ok(seq_tup_read + idx_tup_fetch - :before, '<', 10::int8, 'a claim reads no settled files')
+from pg_stat_xact_user_tables
+where relname = 'files';
+commit;
+
+select * from finish();
