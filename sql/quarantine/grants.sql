@@ -66,3 +66,14 @@ quarantine.key_list,
 quarantine.pending_deletions,
 quarantine.tenant_list
 to lazaretto_operator;
+
+grant execute on function
+quarantine.log_events,
+quarantine.search_events,
+quarantine.attest_event,
+quarantine.chain_status,
+quarantine.verify_chain,
+quarantine.verify_job
+to lazaretto_api;
+
+grant execute on function quarantine.history to lazaretto_api, lazaretto_operator;

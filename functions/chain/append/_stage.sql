@@ -8,8 +8,7 @@ returns void
 language plpgsql
 as $$
 begin
-    insert into chain.staged (family, tenant, submitter, payload)
-    values (p_family, p_tenant, p_submitter, p_payload);
+    perform chain._stage_batch(chain._family(p_family), p_tenant, p_submitter, array[p_payload]);
 end;
 $$;
 

@@ -1,0 +1,12 @@
+create or replace function chain._is_breached(
+    p_instance_id uuid
+)
+returns boolean
+language sql
+stable
+as $$
+    select exists (select from chain.incidents where instance_id = p_instance_id and resolved_at is null);
+$$;
+
+comment on function chain._is_breached(uuid) is
+'Whether an instance has an open incident.';

@@ -1,0 +1,40 @@
+-- A signature cannot be taken back, so a chain that is breached, or whose heads are not its rows, gets none.
+create or replace function chain.anchors_due()
+returns table (
+    family text,
+    newest_jws text,
+    next_manifest text
+)
+language sql
+stable
+security definer
+set search_path = pg_catalog, pg_temp
+set jit = off
+as $$
+    select
+        instances.family,
+        newest.jws,
+        case when newest.seq is null or newest.submitted_at is not null
+            then chain._canonical(chain._manifest(instances, heads.tips, statement_timestamp()))
+        end
+    from chain.instances
+    cross join chain.policy
+    cross join chain._current_epoch(instances.instance_id) as latest
+    left join chain.anchors as newest on (newest.instance_id, newest.seq) = (instances.instance_id, anchor_seq)
+    cross join lateral (
+        select jsonb_agg(jsonb_build_object('seq', seq, 'hash', encode(hash, 'hex')) order by shard) as tips
+        from chain.heads where instance_id = latest.instance_id and heads.epoch = latest.epoch
+    ) as heads
+    where case
+        when chain._is_breached(instances.instance_id) then false
+        when newest.seq is not null and newest.submitted_at is null then true
+        when statement_timestamp() < newest.issued_at + case
+            when heads.tips = newest.manifest -> 'tips' then policy.idle_anchor_interval
+            else policy.anchor_interval
+        end then false
+        else (newest.seq is null or latest.state = 'active') and chain._tips_are_chained(latest, heads.tips)
+    end;
+$$;
+
+comment on function chain.anchors_due() is
+'The emitter''s work: for each family, the anchor that still awaits the store, or else the manifest to sign next.';

@@ -1,0 +1,24 @@
+create or replace function chain.register_key(
+    p_jwk jsonb
+)
+returns text
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_key_id text := chain._base64url(sha256(convert_to(chain._canonical(p_jwk), 'UTF8')));
+begin
+    insert into chain.signing_keys (key_id, jwk) values (v_key_id, p_jwk) on conflict do nothing;
+    if found then
+        perform chain._note('chain.key_registered', 'signing-key/' || v_key_id, p_jwk);
+    elsif not exists (select from chain.signing_keys where key_id = v_key_id and valid_until is null) then
+        raise exception 'the key % is not the one that signs these anchors', v_key_id
+            using errcode = 'LC007', hint = 'Start the emitter with the key that it had before.';
+    end if;
+    return v_key_id;
+end;
+$$;
+
+comment on function chain.register_key(jsonb) is
+'Records the emitter''s public key, once, and returns its RFC 7638 thumbprint. Another key is refused.';

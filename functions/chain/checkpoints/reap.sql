@@ -1,0 +1,18 @@
+create or replace function chain.reap()
+returns void
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_before timestamptz := clock_timestamp() - (select keep_runs_for from chain.policy);
+begin
+    delete from chain.runs where ended_at < v_before;
+    delete from chain.jobs
+    where ended_at < v_before
+        and not exists (select from chain.incidents where job_id = jobs.job_id and resolved_at is null);
+end;
+$$;
+
+comment on function chain.reap() is
+'Forgets runs and ended jobs that are older than policy keeps them, except jobs that an open incident names.';

@@ -1,0 +1,28 @@
+create or replace function chain._drain_rows(
+    p_epoch chain.epochs,
+    p_shard int,
+    p_rows chain.staged[]
+)
+returns void
+language plpgsql
+as $$
+declare
+    v_half int := cardinality(p_rows) / 2;
+    v_conflicts bigint[];
+begin
+    v_conflicts := chain._extend(p_epoch, p_shard, p_rows, chain._canonical_payloads(p_rows));
+    if v_conflicts <> '{}' then
+        insert into chain.parked select *, 'conflicting_id' from unnest(p_rows) where id = any(v_conflicts);
+    end if;
+exception when data_exception or program_limit_exceeded or not_null_violation then
+    if v_half = 0 then
+        insert into chain.parked select *, 'unchainable' from unnest(p_rows);
+    else
+        perform chain._drain_rows(p_epoch, p_shard, p_rows[:v_half]);
+        perform chain._drain_rows(p_epoch, p_shard, p_rows[v_half + 1:]);
+    end if;
+end;
+$$;
+
+comment on function chain._drain_rows(chain.epochs, int, chain.staged[]) is
+'Chains rows, and parks those that conflict. If a row cannot be chained, halves the batch until it stands alone.';

@@ -1,0 +1,15 @@
+create or replace function chain._note(
+    p_type text,
+    p_resource text,
+    p_data jsonb
+)
+returns void
+language sql
+as $$
+    select chain._stage('files', 'default', session_user, jsonb_build_object(
+        'type', p_type, 'actor', session_user, 'resource', p_resource, 'data', jsonb_strip_nulls(p_data)
+    ));
+$$;
+
+comment on function chain._note(text, text, jsonb) is
+'Stages an event about the chain itself, with the session''s login as its actor.';

@@ -1,0 +1,35 @@
+create or replace function chain.set_policy(
+    p_changes jsonb
+)
+returns jsonb
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_old chain.policy;
+    v_new chain.policy;
+    v_unknown text;
+begin
+    lock table chain.policy in exclusive mode;
+    select * into v_old from chain.policy;
+    select min(key) into v_unknown from jsonb_object_keys(p_changes) as key
+    where not to_jsonb(v_old) - 'only_row' ? key;
+    if v_unknown is not null then
+        raise exception '% is not a policy of the chain', v_unknown
+            using errcode = 'LC007', hint = 'The view chain.settings lists them.';
+    end if;
+
+    v_new := jsonb_populate_record(v_old, p_changes);
+    if v_new is distinct from v_old then
+        delete from chain.policy;
+        insert into chain.policy select v_new.*;
+        perform chain._note('policy.changed', 'policy/chain', jsonb_object_agg(key, to_jsonb(v_new) -> key))
+        from jsonb_object_keys(p_changes) as key;
+    end if;
+    return to_jsonb(v_new) - 'only_row';
+end;
+$$;
+
+comment on function chain.set_policy(jsonb) is
+'Changes the chain''s limits and windows, such as {"anchor_interval": "10 seconds"}, and returns them all.';

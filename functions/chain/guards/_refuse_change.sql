@@ -1,0 +1,12 @@
+create or replace function chain._refuse_change()
+returns trigger
+language plpgsql
+as $$
+begin
+    raise exception 'chain.% keeps what was written: % is not allowed', tg_table_name, tg_op
+        using errcode = 'LC014', hint = 'Record a correction as a new event.';
+end;
+$$;
+
+comment on function chain._refuse_change() is
+'Keeps history as it was written, whoever asks.';

@@ -1,0 +1,27 @@
+-- A plan that was made while these tables were empty would go on reading them whole.
+create or replace function chain._refuse_known_conflict(
+    p_rows chain.staged[]
+)
+returns void
+language plpgsql
+set enable_seqscan = off
+as $$
+begin
+    perform chain._refuse_conflict(batch.id::int)
+    from (
+        select *, first_value(payload) over (partition by event_id order by id) as first_payload from unnest(p_rows)
+    ) as batch
+    where batch.payload <> coalesce(
+        (select chained.payload from chain._find(batch.family, batch.tenant, batch.event_id) as chained limit 1),
+        (
+            select waiting.payload from chain._find_staged(batch.family, batch.tenant, batch.event_id) as waiting
+            order by waiting.id limit 1
+        ),
+        batch.first_payload
+    )
+    order by batch.id;
+end;
+$$;
+
+comment on function chain._refuse_known_conflict(chain.staged[]) is
+'Refuses a batch in which an id has other content than it has in the chain, in staging, or earlier in the batch.';

@@ -1,0 +1,20 @@
+create or replace function chain._log_of(
+    p_instance chain.instances
+)
+returns jsonb
+language sql
+stable
+as $$
+    select to_jsonb(families) || jsonb_build_object(
+        'instance_id', p_instance.instance_id,
+        'recovery_token', p_instance.recovery_token,
+        'trusted_anchor_seq', (
+            select trusted_anchor_seq from chain.checkpoints
+            where instance_id = p_instance.instance_id and loop = 'family'
+        )
+    )
+    from chain.families where family = p_instance.family;
+$$;
+
+comment on function chain._log_of(chain.instances) is
+'What the verifier must know of a family in order to check its rows.';

@@ -1,0 +1,27 @@
+create or replace function chain._event_json(
+    p_event chain.events
+)
+returns jsonb
+language sql
+stable
+as $$
+    select jsonb_build_object(
+        'event_id', p_event.event_id,
+        'type', p_event.event_type,
+        'actor', p_event.actor,
+        'resource', p_event.resource,
+        'occurred_at', chain._utc(p_event.occurred_at),
+        'received_at', chain._utc(p_event.received_at),
+        'submitter', p_event.submitter,
+        'payload', p_event.payload,
+        'position', chain._position(p_event.instance_id, p_event.family, p_event.epoch, p_event.shard, p_event.seq),
+        'event_hash', encode(p_event.event_hash, 'hex'),
+        'anchored', coalesce((
+            select p_event.seq <= anchored_through from chain.shard_status
+            where (instance_id, epoch, shard) = (p_event.instance_id, p_event.epoch, p_event.shard)
+        ), false)
+    );
+$$;
+
+comment on function chain._event_json(chain.events) is
+'A chained event as the API shows it.';

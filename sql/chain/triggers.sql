@@ -1,0 +1,29 @@
+create or replace trigger events_never_change
+before update or delete or truncate on chain.events
+for each statement execute function chain._refuse_change();
+
+create or replace trigger archived_events_never_change
+before update or delete or truncate on chain.archived_events
+for each statement execute function chain._refuse_change();
+
+create or replace trigger attempts_never_change
+before update or delete or truncate on chain.anchor_attempts
+for each statement execute function chain._refuse_change();
+
+create or replace trigger what_was_signed_never_changes
+before update of
+instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, key_id, jws, issued_at
+or delete or truncate on chain.anchors
+for each statement execute function chain._refuse_change();
+
+create or replace trigger what_was_found_never_changes
+before update of instance_id, epoch, shard, kind, loop, evidence, detected_at or delete or truncate on chain.incidents
+for each statement execute function chain._refuse_change();
+
+create or replace trigger what_was_hashed_under_a_family_never_changes
+before update of family, source, fields, required, type_prefixes, internal or delete or truncate on chain.families
+for each statement execute function chain._refuse_change();
+
+create or replace trigger a_retention_floor_only_rises
+before update on chain.families
+for each row when (new.retention_floor < old.retention_floor) execute function chain._refuse_change();
