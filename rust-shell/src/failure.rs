@@ -16,7 +16,14 @@ pub struct Unreachable(pub String);
 pub fn exit_code(error: &anyhow::Error) -> u8 {
     match error.downcast_ref::<sqlx::Error>() {
         Some(error) if db::is_outage(error) => 3,
-        Some(error) if matches!(db::sqlstate(error), Some("42501" | "LZ030" | "LZ900" | "LZ901" | "LZ910")) => 2,
+        Some(error)
+            if matches!(
+                db::sqlstate(error),
+                Some("42501" | "LC007" | "LC017" | "LZ030" | "LZ900" | "LZ901" | "LZ910")
+            ) =>
+        {
+            2
+        }
         _ if error.is::<Misconfigured>() => 2,
         _ if error.is::<Unreachable>() || matches!(error.downcast_ref(), Some(store::Error::Unreachable(_))) => 3,
         _ => 1,

@@ -1,5 +1,6 @@
 //! The I/O shell around Lazaretto's SQL. See `docs/architecture.md` for the map.
 
+pub mod chain;
 pub mod clamd;
 pub mod cli;
 pub mod config;

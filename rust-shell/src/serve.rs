@@ -9,6 +9,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use crate::chain::drainer;
+use crate::chain::verifier::Verifier;
 use crate::config::Config;
 use crate::db::{self, scanning};
 use crate::failure::Misconfigured;
@@ -23,6 +25,10 @@ pub enum Role {
     Api,
     /// The scan worker and its housekeeping
     Scanner,
+    /// Moves staged events into the audit chain
+    Drainer,
+    /// Checks the audit chain and confirms its anchors
+    Verifier,
 }
 
 /// The running roles.
@@ -56,6 +62,16 @@ impl Server {
             let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
+        }
+        if runs(Role::Drainer) {
+            let db = db::pool(config, "drainer").await?;
+            health.databases.push(db.clone());
+            server.tasks.spawn(drainer::run(db, config.chain.poll_interval, shutdown.clone()));
+        }
+        if runs(Role::Verifier) {
+            let db = db::pool(config, "verifier").await?;
+            health.databases.push(db.clone());
+            server.tasks.spawn(Verifier::start(db, &config.chain, shutdown.clone()).await?.run());
         }
 
         if let Some((db, _)) = &health.files {

@@ -79,9 +79,12 @@ impl Client {
         })
     }
 
-    /// A successful answer. A problem document becomes an error.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let response = self.exchange(request).await?;
+        self.accept(self.exchange(request).await?).await
+    }
+
+    /// A successful answer. A problem document becomes an error.
+    pub async fn accept(&self, response: Response) -> Result<Response> {
         let status = response.status();
         if status.is_success() {
             return Ok(response);
@@ -93,7 +96,7 @@ impl Client {
         };
         Err(match status.as_u16() {
             400 | 401 => Misconfigured(message).into(),
-            502..=504 => Unreachable(message).into(),
+            502..=504 if problem["code"] != "chain_not_trusted" => Unreachable(message).into(),
             _ => anyhow!(message),
         })
     }

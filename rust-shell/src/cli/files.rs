@@ -29,6 +29,8 @@ enum Command {
         #[command(flatten)]
         waiting: Waiting,
     },
+    /// Show what has happened to a file
+    History { id: Uuid },
     /// Save a viewable file
     Download(download::Options),
     /// Accept a document (needs --actor)
@@ -99,6 +101,11 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             let file = waiting.file(&client, client.request(Method::GET, &format!("/v1/files/{id}"))).await?;
             global.record(&file)?;
             return Ok(verdict(waiting.is_satisfied(&file)));
+        }
+        Command::History { id } => {
+            let client = connection.client()?;
+            let history = client.json(client.request(Method::GET, &format!("/v1/files/{id}/history"))).await?;
+            super::chain::print_events(&history, global)?;
         }
         Command::Download(options) => download::run(options, &connection.client()?, global).await?,
         Command::Accept(target) => decide(target, "/accept", None).await?,

@@ -1,10 +1,13 @@
 //! The command line.
 
 mod admin;
+mod chain;
 mod client;
 mod doctor;
 mod download;
+mod emit;
 mod files;
+mod incidents;
 mod output;
 mod reconcile;
 mod setup;
@@ -52,6 +55,8 @@ enum Command {
     Upload(upload::Options),
     /// List, show, download and decide on files
     Files(files::Options),
+    /// Log, search, verify and attest events of the audit chain
+    Chain(chain::Options),
     /// Run a private PostgreSQL, clamd and server for development
     Dev(dev::Options),
     /// Run the server
@@ -63,6 +68,8 @@ enum Command {
         #[arg(long)]
         listen: Option<std::net::SocketAddr>,
     },
+    /// Sign anchors of the audit chain and write them to their store
+    Emit,
     /// Install or upgrade the schema
     Migrate(setup::Migrate),
     /// Check the database, the store and clamd, and say how to fix what is wrong
@@ -86,6 +93,9 @@ enum Command {
     /// Manage legal holds
     #[command(subcommand)]
     Holds(admin::Holds),
+    /// List and resolve breaches of the audit chain
+    #[command(subcommand)]
+    Incidents(incidents::Command),
 }
 
 impl Global {
@@ -118,6 +128,7 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
         Command::Upload(options) => return upload::run(options, global).await,
         Command::Files(options) => return files::run(options, global).await,
+        Command::Chain(options) => return chain::run(options, global).await,
         Command::Doctor => return doctor::run(global).await,
         Command::Reconcile(options) => return reconcile::run(options, global).await,
         Command::Dev(options) => dev::run(options).await?,
@@ -128,6 +139,7 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
             let listener = serve::listen(listen.unwrap_or(config.listen)).await?;
             Server::start(&config, &role, listener, shutdown).await?.wait().await?;
         }
+        Command::Emit => emit::run(global).await?,
         Command::Migrate(options) => options.run(global).await?,
         Command::ClamdConfig(options) => options.run(global).await?,
         Command::Config(command) => command.run(global)?,
@@ -135,6 +147,7 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Keys(command) => command.run(global).await?,
         Command::Policy(command) => command.run(global).await?,
         Command::Holds(command) => command.run(global).await?,
+        Command::Incidents(command) => command.run(global).await?,
     }
     Ok(ExitCode::SUCCESS)
 }

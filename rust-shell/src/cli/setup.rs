@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Global;
 use crate::clamd::conf;
-use crate::config::{LOGINS, Location};
+use crate::config::Location;
 use crate::db::{self, migrate, scanning};
 
 #[derive(clap::Args)]
@@ -83,7 +83,7 @@ impl ConfigCommand {
     pub(super) fn run(self, global: &Global) -> Result<()> {
         let config = global.config()?;
         let mut logins = serde_json::Map::new();
-        for role in LOGINS {
+        for role in ["api", "scanner", "drainer", "verifier"] {
             let login = config.database(role)?;
             let (user, host, port) = (login.get_username(), login.get_host(), login.get_port());
             logins.insert(role.into(), format!("{user}@{host}:{port}/{}", login.get_database().unwrap_or(user)).into());
@@ -96,6 +96,8 @@ impl ConfigCommand {
                 Location::Folder(folder) => folder.display().to_string(),
                 Location::Bucket(bucket) => format!("s3://{}/{}", bucket.name, bucket.prefix),
             },
+            "anchors": config.chain.anchors()?,
+            "trusted_key": config.chain.trusted_key()?,
             "clamd_socket": config.clamd_socket.to_string_lossy(),
             "scan_concurrency": config.scan_concurrency,
             "scan_deadline": humantime::format_duration(config.scan_deadline).to_string(),

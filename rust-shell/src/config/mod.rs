@@ -15,7 +15,7 @@ pub use self::source::{Source, missing};
 use crate::failure::Misconfigured;
 
 /// Roles that may each have a login of their own, as `<role>_database_url`.
-pub const LOGINS: [&str; 2] = ["api", "scanner"];
+pub const LOGINS: [&str; 6] = ["api", "scanner", "drainer", "verifier", "emitter", "incident_admin"];
 
 #[derive(Clone)]
 pub struct Config {
@@ -31,6 +31,7 @@ pub struct Config {
     pub scan_deadline: Duration,
     pub shutdown_grace: Duration,
     pub json_logs: bool,
+    pub chain: crate::chain::Settings,
     pub log_level: tracing::Level,
 }
 
@@ -86,6 +87,7 @@ impl Config {
                 })?
                 .unwrap_or(true),
             log_level: source.take("log_level", "error, warn, info or debug")?.unwrap_or(tracing::Level::INFO),
+            chain: crate::chain::Settings::read(&mut source)?,
         };
         source.finish()?;
         Ok(config)

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
+
+use crate::chain::anchor::SigningKey;
 
 pub const ISSUER: &str = "lazaretto-dev";
 const LIFETIME_SECONDS: u64 = 30 * 24 * 3600;
@@ -17,13 +17,7 @@ pub struct Issuer(EncodingKey);
 impl Issuer {
     /// Reads the ES256 key in `pem`, making it the first time.
     pub fn open(pem: &Path) -> Result<Self> {
-        if !pem.exists() {
-            let der = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING)?.to_pkcs8v1()?;
-            let body = BASE64_STANDARD.encode(der.as_ref());
-            let lines: Vec<_> = body.as_bytes().chunks(64).map(String::from_utf8_lossy).collect();
-            let text = format!("-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n", lines.join("\n"));
-            super::write_secret(pem, &text)?;
-        }
+        SigningKey::load_or_create(pem)?;
         Ok(Self(EncodingKey::from_ec_pem(&std::fs::read(pem)?)?))
     }
 

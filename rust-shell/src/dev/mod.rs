@@ -1,6 +1,7 @@
 //! `lazaretto dev`: the whole stack under one data directory, on loopback.
 
 pub mod actors;
+mod chain;
 mod database;
 mod definitions;
 
@@ -47,6 +48,7 @@ pub struct Options {
 
 /// The children, which stop in this order when it is dropped.
 struct Stack {
+    emitter: Child,
     clamd_process: Child,
     postgres: Postgres,
     clamd: Clamd,
@@ -111,14 +113,19 @@ async fn start(
     let mut settings = database::login_settings(&postgres);
     settings.insert("store".into(), objects.display().to_string().into());
     settings.insert("clamd_socket".into(), clamd.socket.display().to_string().into());
+    settings.insert("anchors".into(), anchors.display().to_string().into());
+    settings.insert("trusted_key".into(), chain::prepare(&mut admin, &folder).await?.into());
     settings.insert("log_format".into(), "text".into());
     write_secret(&config_file, &settings.to_string())?;
     let config = read_config(&config_file)?;
     telemetry::start(&config);
 
     let url = format!("http://{}", listener.local_addr()?);
+    let emitter = chain::start_emitter(&folder)?;
     let server = Server::start(&config, &[], listener, shutdown.clone()).await?;
     let problem = database::first_report(&mut admin).await?;
+
+    chain::await_genesis(&mut admin).await?;
 
     let variables = [
         ("URL", url.clone()),
@@ -140,7 +147,7 @@ async fn start(
         println!("The scanner is unfit ({problem}), so uploads will wait. `lazaretto doctor` says why.");
     }
     println!("In another terminal:\n  set -a; . {}; set +a\n  lazaretto upload --wait FILE", env_file.display());
-    Ok((Stack { clamd_process, postgres, clamd, stream_limit, folder, _short_folder: short_folder }, server))
+    Ok((Stack { emitter, clamd_process, postgres, clamd, stream_limit, folder, _short_folder: short_folder }, server))
 }
 
 impl Stack {
@@ -153,6 +160,10 @@ impl Stack {
             if self.postgres.process.exit_status().is_some() {
                 tracing::warn!("PostgreSQL has stopped, and is started again");
                 self.postgres = start_postgres(&self.folder).await?;
+            }
+            if self.emitter.exit_status().is_some() {
+                tracing::warn!("the emitter has stopped, and is started again");
+                self.emitter = chain::start_emitter(&self.folder)?;
             }
             let wanted = scanning::stream_limit(&db).await.unwrap_or(self.stream_limit);
             if wanted != self.stream_limit || self.clamd_process.exit_status().is_some() {

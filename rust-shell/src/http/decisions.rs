@@ -5,11 +5,9 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 
-use super::extract::{Caller, Id, IfMatch};
+use super::extract::{Caller, Id, IfMatch, small_json};
 use super::{Api, Problem};
 use crate::db::files::{self, Decision, File};
-
-const LARGEST_BODY: usize = 64 << 10;
 
 pub async fn accept(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<File, Problem> {
     Ok(files::decide(&api.db, Decision::Accept, id.0, revision.0, &caller.0).await?)
@@ -38,12 +36,7 @@ pub async fn scan_override(
     revision: IfMatch,
     body: Body,
 ) -> Result<File, Problem> {
-    let invalid = |cause: String| {
-        let detail = format!("The body must be JSON of up to 64 KiB, like {{\"reason\": \"…\"}}: {cause}.");
-        Problem::new(StatusCode::BAD_REQUEST, "invalid_body", detail)
-    };
-    let body = axum::body::to_bytes(body, LARGEST_BODY).await.map_err(|error| invalid(error.to_string()))?;
-    let OverrideBody { reason } = serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))?;
+    let OverrideBody { reason } = small_json(body, r#"{"reason": "…"}"#).await?;
     Ok(files::r#override(&api.db, id.0, &reason.unwrap_or_default(), revision.0, &caller.0).await?)
 }
 

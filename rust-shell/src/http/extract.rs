@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
@@ -13,6 +14,7 @@ use uuid::Uuid;
 
 use super::{ACTOR_HEADER, Api, Problem};
 
+const LARGEST_JSON_BODY: usize = 64 << 10;
 const LONGEST_WAIT: f64 = 60.0;
 
 /// The `p_caller` of the SQL functions, which judge the key. The claims in it have been verified.
@@ -93,6 +95,15 @@ impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
         let revision = tag.map(|tag| tag.trim_start_matches("W/").trim_matches('"').parse()).transpose();
         revision.map(Self).map_err(|_| Problem::invalid_parameter("If-Match must be one revision, such as \"2\"."))
     }
+}
+
+pub async fn small_json<T: DeserializeOwned>(body: Body, example: &str) -> Result<T, Problem> {
+    let invalid = |cause: String| {
+        let detail = format!("The body must be JSON of up to 64 KiB, like {example}: {cause}.");
+        Problem::new(StatusCode::BAD_REQUEST, "invalid_body", detail)
+    };
+    let body = axum::body::to_bytes(body, LARGEST_JSON_BODY).await.map_err(|error| invalid(error.to_string()))?;
+    serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))
 }
 
 pub fn text_header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Problem> {

@@ -1,6 +1,7 @@
 //! The HTTP API. A handler parses, calls one function, and maps the result.
 
 mod actors;
+mod chain;
 mod content;
 mod decisions;
 mod extract;
@@ -58,7 +59,8 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .route("/v1/files/{id}/accept", post(decisions::accept))
         .route("/v1/files/{id}/reject", post(decisions::reject))
         .route("/v1/files/{id}/rescan", post(decisions::rescan))
-        .route("/v1/files/{id}/scan-override", post(decisions::scan_override));
+        .route("/v1/files/{id}/scan-override", post(decisions::scan_override))
+        .merge(chain::router());
     health::router(health)
         .merge(api.map(|api| operations.with_state(api)).unwrap_or_default())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))

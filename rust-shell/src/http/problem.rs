@@ -24,6 +24,16 @@ impl Problem {
         self
     }
 
+    pub fn member(&self, name: &str) -> Option<&Value> {
+        self.members.get(name)
+    }
+
+    /// Says which line of the request's body is at fault.
+    pub fn on_line(self, line: usize) -> Self {
+        let detail = format!("Line {line}: {}", self.members["detail"].as_str().unwrap_or_default());
+        self.with("line", line).with("detail", detail)
+    }
+
     pub fn invalid_parameter(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "invalid_parameter", detail)
     }
@@ -55,7 +65,9 @@ impl From<sqlx::Error> for Problem {
             if let Some(first) = detail.get_mut(..1) {
                 first.make_ascii_uppercase();
             }
-            Self::new(status, code, detail)
+            // A refusal of ours may have further members for the document, as JSON in its detail.
+            let more = db::refusal(&error).and_then(|refusal| serde_json::from_str(refusal.detail()?).ok());
+            Self { status, code, members: more.unwrap_or_default() }.with("detail", detail)
         } else if matches!(sqlstate, "22021" | "22P05") {
             // PostgreSQL cannot hold this one character, so no function gets to judge the text.
             let detail = "A name, folder or other text holds the control character NUL.";

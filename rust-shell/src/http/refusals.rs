@@ -25,6 +25,18 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ026", 409, "bytes_gone"),
     ("LZ027", 409, "legal_hold"),
     ("LZ030", 400, "invalid_parameter"),
+    ("LC001", 404, "family_not_found"),
+    ("LC002", 403, "family_forbidden"),
+    ("LC003", 422, "invalid_event"),
+    ("LC004", 413, "events_too_large"),
+    ("LC005", 409, "event_conflict"),
+    ("LC007", 400, "invalid_parameter"),
+    ("LC008", 404, "event_not_found"),
+    ("LC009", 409, "event_not_attested"),
+    ("LC010", 503, "chain_not_trusted"),
+    ("LC011", 409, "job_active"),
+    ("LC012", 503, "no_verifier"),
+    ("LC013", 404, "job_not_found"),
 ];
 
 pub fn find(sqlstate: &str) -> Option<(StatusCode, &'static str)> {

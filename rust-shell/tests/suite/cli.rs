@@ -82,7 +82,8 @@ async fn config_check_names_the_key_and_never_a_secret() {
         assert!(!format!("{ran:?}").contains("hunter2"), "{ran:?}");
         ran
     };
-    let good = "database_url = 'postgres://app:hunter2@127.0.0.1/files'\nstore = '/srv/files'\nscan_concurrency = 3\n";
+    let good = "database_url = 'postgres://app:hunter2@127.0.0.1/files'\nstore = '/srv/files'\nscan_concurrency = 3\n\
+        anchors = '/srv/anchors'\ntrusted_key = 'OJ2Bev4I5Z0IKZoCukJ0fG69fGgOCvDcXjyyYBcnBkY'\n";
     let shown = check(good, &[("LAZARETTO_SCAN_CONCURRENCY", "17")]).await.succeeds().out;
     assert!(shown.contains("app@127.0.0.1") && shown.contains("17"), "{shown}");
     check(&format!("\u{feff}{}", good.replace('\n', "\r\n")), &[]).await.succeeds();
@@ -92,5 +93,5 @@ async fn config_check_names_the_key_and_never_a_secret() {
     check(good, &[("LAZARETTO_CLAMD_SOCKET", "127.0.0.1:3310")]).await.fails(2, "Unix socket");
     check(good, &[("LAZARETTO_STORE_SECRET_ACCESS_KEY", "hunter2")]).await.fails(2, "`store_access_key_id`");
     check(&format!("{good}databse_url = 'hunter2'"), &[]).await.fails(2, "`databse_url`");
-    check(&format!("{good}store_secret_access_key = hunter2"), &[]).await.fails(2, "line 4");
+    check(&format!("{good}store_secret_access_key = hunter2"), &[]).await.fails(2, "line 6");
 }

@@ -20,7 +20,9 @@ fn every_sqlstate_is_documented_with_its_status_and_code() {
     for file in pgtap_runner::sql_files(&root().join("functions")) {
         let text = std::fs::read_to_string(file).unwrap();
         raised.extend(
-            text.split("errcode = '").skip(1).map(|rest| rest[..5].to_owned()).filter(|state| state.starts_with('L')),
+            text.split('\'')
+                .filter(|word| word.len() == 5 && ["LZ", "LC"].iter().any(|ours| word.starts_with(ours)))
+                .map(str::to_owned),
         );
     }
     assert!(REFUSALS.iter().all(|(sqlstate, ..)| raised.contains(*sqlstate)), "a refusal is never raised");

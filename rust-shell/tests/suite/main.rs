@@ -8,6 +8,7 @@ mod support;
 mod actors;
 mod bad_input;
 mod blind_spots;
+mod chain;
 mod cli;
 mod decisions;
 mod deletion;

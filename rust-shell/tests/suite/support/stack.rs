@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
+use lazaretto::chain::anchor::SigningKey;
 use lazaretto::config::{LOGINS, Location, Source};
 use lazaretto::dev::actors::{ISSUER, Issuer};
 use lazaretto::local::clamd::Clamd;
@@ -68,6 +69,11 @@ impl Stack {
         lazaretto::clamd::conf::write_signatures(&clamd.database, false).unwrap();
         test_signatures::write(&clamd.database).unwrap();
         settings.insert("CLAMD_SOCKET".into(), clamd.socket.display().to_string());
+        std::fs::create_dir(place("anchors")).unwrap();
+        let key = SigningKey::load_or_create(&place("anchor-key.pem")).unwrap();
+        settings.insert("ANCHORS".into(), place("anchors").display().to_string());
+        settings.insert("SIGNING_KEY".into(), place("anchor-key.pem").display().to_string());
+        settings.insert("TRUSTED_KEY".into(), key.id().into());
         settings.insert("SCAN_CONCURRENCY".into(), "4".into());
         match backend {
             Backend::Folder => _ = settings.insert("STORE".into(), place("objects").display().to_string()),
@@ -204,7 +210,8 @@ impl Stack {
     /// The payloads of the file's events, oldest first.
     pub async fn events(&self, file: &Value) -> Vec<Value> {
         let query =
-            "select payload from chain.staged where payload ->> 'resource' = 'file/' || $1 order by received_at";
+            "select event -> 'payload' from quarantine.files, chain._history('files', tenant, 'file/' || id) as event
+            where id = $1::uuid order by event ->> 'received_at'";
         sqlx::query_scalar(query).bind(id(file)).fetch_all(&self.db).await.unwrap()
     }
 

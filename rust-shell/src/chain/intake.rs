@@ -1,0 +1,179 @@
+//! Cuts a request body into events: one, an array, or one after another as in NDJSON.
+//!
+//! The rules for events are in SQL. Only what PostgreSQL would never see is checked here: where each event starts,
+//! and keys that appear twice.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_path_to_error::Segment;
+
+/// The most that policy can allow. It keeps a body of tiny values from costing more than its size suggests.
+const MOST_EVENTS: usize = 100_000;
+
+pub struct Batch<'a> {
+    body: &'a str,
+    /// Each event as it was sent, so that no number passes through a double on its way.
+    pub events: Vec<&'a str>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct BadInput {
+    pub line: usize,
+    /// A JSON Pointer into the event.
+    pub path: String,
+    pub problem: String,
+}
+
+impl<'a> Batch<'a> {
+    pub fn split(body: &'a [u8]) -> Result<Self, BadInput> {
+        let body = std::str::from_utf8(body).map_err(|error| BadInput {
+            line: line_at(body, error.valid_up_to()),
+            path: String::new(),
+            problem: "the text is not UTF-8".into(),
+        })?;
+        let mut batch = Self { body: body.trim_start_matches('\u{feff}'), events: Vec::new() };
+
+        let mut values = serde_json::Deserializer::from_str(batch.body).into_iter::<&RawValue>();
+        while let Some(value) = values.next() {
+            match value.map(RawValue::get) {
+                Ok(array) if array.starts_with('[') => {
+                    let items: Vec<&RawValue> = serde_json::from_str(array).expect("it has been parsed once");
+                    batch.events.extend(items.into_iter().map(RawValue::get));
+                }
+                Ok(event) => batch.events.push(event),
+                Err(error) => return Err(batch.syntax_error(batch.body[values.byte_offset()..].trim_start(), &error)),
+            }
+            if let Some(line) = batch.line_of(MOST_EVENTS + 1) {
+                return Err(BadInput { line, path: String::new(), problem: "there are too many events".into() });
+            }
+        }
+        if batch.body.trim().is_empty() {
+            return Err(BadInput { line: 1, path: String::new(), problem: "there is no event".into() });
+        }
+        batch.events.iter().try_for_each(|event| batch.check(event))?;
+        Ok(batch)
+    }
+
+    /// The line on which an event starts. Both count from 1.
+    pub fn line_of(&self, index: usize) -> Option<usize> {
+        self.events.get(index.checked_sub(1)?).map(|event| self.line_of_text(event))
+    }
+
+    fn line_of_text(&self, part_of_body: &str) -> usize {
+        line_at(self.body.as_bytes(), part_of_body.as_ptr().addr() - self.body.as_ptr().addr())
+    }
+
+    fn syntax_error(&self, rest: &str, error: &serde_json::Error) -> BadInput {
+        // An NDJSON line that is cut short is noticed only on the next, so it is tried alone first.
+        let first_line = rest.lines().next().unwrap_or_default();
+        let is_ndjson = rest[first_line.len()..].trim_start().starts_with('{') && rest.starts_with('{');
+        self.check(if is_ndjson { first_line } else { rest }).err().unwrap_or_else(|| BadInput {
+            line: error.line(),
+            path: String::new(),
+            problem: without_position(error),
+        })
+    }
+
+    fn check(&self, event: &str) -> Result<(), BadInput> {
+        if serde_json::from_str::<UniqueKeys>(event).is_ok() {
+            return Ok(());
+        }
+        // Tracking the path is slow, so only an event that has failed is read that way.
+        let Err(error) =
+            serde_path_to_error::deserialize::<_, UniqueKeys>(&mut serde_json::Deserializer::from_str(event))
+        else {
+            return Ok(());
+        };
+        let step = |segment: &Segment| match segment {
+            Segment::Seq { index } => format!("/{index}"),
+            Segment::Map { key } => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+            _ => String::new(),
+        };
+        Err(BadInput {
+            line: self.line_of_text(event) + error.inner().line().saturating_sub(1),
+            path: error.path().iter().map(step).collect(),
+            problem: without_position(error.inner()),
+        })
+    }
+}
+
+fn line_at(body: &[u8], offset: usize) -> usize {
+    1 + body[..offset].iter().filter(|byte| **byte == b'\n').count()
+}
+
+fn without_position(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    let problem = text.rsplit_once(" at line ").map_or(&*text, |(problem, _)| problem);
+    if error.is_data() { problem.to_owned() } else { format!("the JSON cannot be read: {problem}") }
+}
+
+/// Any JSON that jsonb would keep whole: it drops all but the last of equal keys, and cannot hold U+0000.
+struct UniqueKeys;
+
+/// Stands for the value of a repeated key, so that the error's path ends in that key.
+struct Repeated;
+
+impl<'de> Deserialize<'de> for Repeated {
+    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        Err(D::Error::custom("the key appears twice"))
+    }
+}
+
+impl<'de> Deserialize<'de> for UniqueKeys {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+impl<'de> Visitor<'de> for UniqueKeys {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        let mut seen = HashSet::new();
+        while let Some(key) = members.next_key::<String>()? {
+            Self.visit_str::<A::Error>(&key)?;
+            if seen.insert(key) {
+                members.next_value::<Self>()?;
+            } else {
+                members.next_value::<Repeated>()?;
+            }
+        }
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
+        if text.contains('\0') { Err(E::custom("a string cannot hold \\u0000")) } else { Ok(self) }
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+}

@@ -1,0 +1,158 @@
+//! Checks the shape of a family: its epochs, its heads, and the ends of its rows. It walks no chain.
+
+use serde::Deserialize;
+use sqlx::PgPool;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use super::finding::{Halt, Kind};
+use super::topology::{Log, Place};
+use crate::chain::format::{VERSION, ZERO_HASH};
+
+#[derive(Deserialize)]
+struct Census {
+    anchor_seq: i64,
+    newest_anchor_seq: i64,
+    epochs: Vec<Epoch>,
+    heads: Vec<Head>,
+    segments: Vec<Segment>,
+}
+
+#[derive(Deserialize)]
+pub struct Epoch {
+    pub epoch: i32,
+    pub family: String,
+    pub shard_count: i32,
+    pub formula_version: i32,
+    pub routing_version: i32,
+    pub opened_from: String,
+    closure_before: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    family: String,
+    instance_id: Uuid,
+    epoch: i32,
+    shard: i32,
+    seq: i64,
+    hash: String,
+    archived_through: i64,
+}
+
+/// The rows that claim one shard.
+#[derive(Deserialize)]
+struct Segment {
+    instance_id: Uuid,
+    epoch: i32,
+    shard: i32,
+    first_seq: i64,
+    last_seq: i64,
+    last_hash: String,
+    first_live: Option<i64>,
+    last_archived: Option<i64>,
+}
+
+pub async fn check(pool: &PgPool, log: &Log) -> Result<(), Halt> {
+    let read = sqlx::query_scalar("select chain.census($1)").bind(&log.family);
+    let Json::<Census>(census) = read.fetch_one(pool).await.map_err(Halt::from_read)?;
+    census.check_epochs(log)?;
+    census.check_strays(log)?;
+    for epoch in &census.epochs {
+        for shard in 0..epoch.shard_count {
+            census.check_shard(log, epoch, shard).map_err(|halt| halt.at(epoch.epoch, shard))?;
+        }
+    }
+    let Census { anchor_seq, newest_anchor_seq, .. } = census;
+    if anchor_seq != newest_anchor_seq {
+        return Err(
+            Kind::BadAnchor.found(format!("the anchor head is {anchor_seq}, and the newest {newest_anchor_seq}"))
+        );
+    }
+    Ok(())
+}
+
+impl Epoch {
+    pub fn place(&self, shard: i32) -> Place {
+        Place { epoch: self.epoch, shard, shard_count: self.shard_count, opened_from: self.opened_from.clone() }
+    }
+}
+
+impl Census {
+    fn check_epochs(&self, log: &Log) -> Result<(), Halt> {
+        if self.epochs.is_empty() {
+            return Err(Kind::BadGenesis.found("the instance has no epoch"));
+        }
+        for (epoch, number) in self.epochs.iter().zip(1..) {
+            let before = if number == 1 { Some(ZERO_HASH) } else { epoch.closure_before.as_deref() };
+            if epoch.epoch != number || epoch.family != log.family || before != Some(&epoch.opened_from) {
+                return Err(
+                    Kind::bad_origin(number).found(format!("epoch {} does not follow what is before", epoch.epoch))
+                );
+            }
+            if [epoch.formula_version, epoch.routing_version] != [VERSION; 2] {
+                return Err(Kind::WrongFormula.found(format!("epoch {number} has an unknown version")));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_strays(&self, log: &Log) -> Result<(), Halt> {
+        let shards_of = |instance, number| {
+            let epoch = self.epochs.iter().find(|epoch| instance == log.instance_id && epoch.epoch == number);
+            epoch.map(|epoch| 0..epoch.shard_count)
+        };
+        for Head { family, instance_id, epoch, shard, .. } in &self.heads {
+            let kind = match shards_of(*instance_id, *epoch).filter(|_| *family == log.family) {
+                Some(shards) if shards.contains(shard) => continue,
+                Some(_) => Kind::ExtraHead,
+                None => Kind::OrphanHead,
+            };
+            return Err(kind.found(format!("a head of instance {instance_id}")).at(*epoch, *shard));
+        }
+        for Segment { instance_id, epoch, shard, first_seq, last_seq, .. } in &self.segments {
+            if !shards_of(*instance_id, *epoch).is_some_and(|shards| shards.contains(shard)) {
+                let evidence = format!("seqs {first_seq} to {last_seq} of instance {instance_id}");
+                return Err(Kind::ForeignRows.found(evidence).at(*epoch, *shard));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_shard(&self, log: &Log, epoch: &Epoch, shard: i32) -> Result<(), Halt> {
+        let mut heads = self.heads.iter().filter(|head| (head.epoch, head.shard) == (epoch.epoch, shard));
+        let head = heads.next().ok_or_else(|| Kind::MissingHead.found("the shard has no head"))?;
+        if heads.next().is_some() {
+            return Err(Kind::ExtraHead.found("the shard has two heads"));
+        }
+
+        let Some(rows) = self.segments.iter().find(|rows| (rows.epoch, rows.shard) == (epoch.epoch, shard)) else {
+            return if head.seq != 0 {
+                Err(Kind::HeadMismatch.found(format!("the head is at seq {}, and the shard has no rows", head.seq)))
+            } else if head.hash != epoch.place(shard).of(log).origin().hash {
+                Err(Kind::bad_origin(epoch.epoch).found(format!("the empty shard's head is {}", head.hash)))
+            } else {
+                Ok(())
+            };
+        };
+        let kind = if rows.last_seq > head.seq {
+            Kind::RowsBeyondHead
+        } else if rows.last_seq < head.seq || rows.last_hash != head.hash {
+            Kind::HeadMismatch
+        } else if rows.first_seq < 1 {
+            Kind::ForeignRows
+        } else if rows.first_seq > 1 {
+            Kind::MissingSeq
+        } else if rows.first_live.is_some_and(|seq| seq <= head.archived_through)
+            || rows.last_archived.is_some_and(|seq| seq > head.archived_through)
+        {
+            Kind::ArchiveBoundary
+        } else {
+            return Ok(());
+        };
+        Err(kind.found(format!(
+            "rows run from seq {} to {} ({}); the head is at {} ({}), archived through {}",
+            rows.first_seq, rows.last_seq, rows.last_hash, head.seq, head.hash, head.archived_through
+        )))
+    }
+}

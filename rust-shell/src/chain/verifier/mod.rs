@@ -1,0 +1,140 @@
+//! Polices the chain. SQL says what is due and keeps the record; the hashes and signatures are checked here.
+
+mod anchors;
+mod census;
+mod finding;
+mod job;
+mod rows;
+mod run;
+mod topology;
+mod walk;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use futures::StreamExt;
+use sqlx::PgPool;
+use tokio_util::sync::CancellationToken;
+use uuid::Uuid;
+
+use self::finding::Halt;
+use self::topology::{DueShard, Log, Work};
+use super::Settings;
+use super::anchor::AnchorStore;
+use super::format::Tip;
+
+/// How long one shard may keep the others, and the anchors, waiting.
+const SLICE: Duration = Duration::from_secs(1);
+const SHARDS_AT_ONCE: usize = 2;
+const REAP_INTERVAL: Duration = Duration::from_secs(3600);
+
+pub struct Verifier {
+    pool: PgPool,
+    trust: Trust,
+    owner: String,
+    lease: Duration,
+    poll_interval: Duration,
+    stop: CancellationToken,
+}
+
+/// What the verifier believes without asking the database.
+struct Trust {
+    store: AnchorStore,
+    key_id: String,
+}
+
+impl Verifier {
+    pub async fn start(pool: PgPool, settings: &Settings, stop: CancellationToken) -> Result<Self> {
+        let trust = Trust { store: AnchorStore::new(settings.anchors()?), key_id: settings.trusted_key()?.to_owned() };
+        sqlx::query("select chain.refuse_emitting_verifier()").execute(&pool).await?;
+        let owner = crate::scan::worker_name();
+        Ok(Self { pool, trust, owner, lease: settings.lease, poll_interval: settings.poll_interval, stop })
+    }
+
+    /// Manual jobs run beside the passes, so that a long one holds up neither the tail nor the anchors.
+    pub async fn run(self) {
+        tokio::join!(
+            super::repeat("verifier", self.poll_interval, &self.stop, || self.pass()),
+            super::repeat("verifier of manual jobs", self.poll_interval, &self.stop, || self.run_job()),
+            self.reap(),
+        );
+    }
+
+    /// Says whether a shard was left unfinished.
+    async fn pass(&self) -> Result<bool> {
+        let work = Work::read(&self.pool).await?;
+        let mut unfinished = false;
+        for family in &work {
+            let halted = if family.family_due { self.check_family(family).await? } else { family.breached };
+            if halted {
+                continue;
+            }
+            let slices: Vec<_> = family.shards.iter().map(|due| self.check_shard(&family.log, due)).collect();
+            let results: Vec<_> = futures::stream::iter(slices).buffer_unordered(SHARDS_AT_ONCE).collect().await;
+            for result in results {
+                unfinished |= result?;
+            }
+        }
+        if !unfinished && work.iter().any(|family| family.family_due || !family.breached && !family.shards.is_empty()) {
+            // Work comes in bursts, so the next look is soon, and yet far enough off for a batch to gather.
+            self.stop.run_until_cancelled(tokio::time::sleep(self.poll_interval / 4)).await;
+            return Ok(true);
+        }
+        Ok(unfinished)
+    }
+
+    /// Says whether the family is breached.
+    async fn check_family(&self, Work { log, breached, .. }: &Work) -> Result<bool> {
+        let Some(lease) = self.acquire(log, None).await? else { return Ok(*breached) };
+        let outcome = if *breached {
+            Err(Halt::Breached)
+        } else {
+            let trusted = lease.trusted_anchor_seq.unwrap_or(0);
+            self.check_census_and_anchors(log, anchors::Purpose::Confirm { token: lease.token, trusted }).await
+        };
+        let breached = matches!(outcome, Err(Halt::Breached | Halt::Found(_)));
+        self.end_run(log, "family", lease.token, outcome).await?;
+        Ok(breached)
+    }
+
+    async fn check_census_and_anchors(&self, log: &Log, purpose: anchors::Purpose) -> Result<(), Halt> {
+        census::check(&self.pool, log).await?;
+        anchors::check(&self.pool, &self.trust, log, purpose).await
+    }
+
+    /// Says whether there is more to do.
+    async fn check_shard(&self, log: &Log, due: &DueShard) -> Result<bool> {
+        let Some(lease) = self.acquire(log, Some(due)).await? else { return Ok(false) };
+        let (shard, (mut cursor, target)) = (due.place.of(log), lease.stretch());
+        let started = Instant::now();
+        let outcome = async {
+            loop {
+                cursor = walk::step(&self.pool, log, &shard, &cursor, &target).await?;
+                self.advance(lease.token, &cursor).await?;
+                if cursor == target || started.elapsed() > SLICE || self.stop.is_cancelled() {
+                    return Ok(());
+                }
+            }
+        }
+        .await;
+        let unfinished = outcome.is_ok() && cursor != target;
+        self.end_run(log, &due.r#loop, lease.token, outcome).await?;
+        Ok(unfinished)
+    }
+
+    async fn advance(&self, token: Uuid, cursor: &Tip) -> Result<(), Halt> {
+        let advance = sqlx::query_scalar("select chain.checkpoint_advance($1, $2, decode($3, 'hex'))");
+        Halt::unless_held(advance.bind(token).bind(cursor.seq).bind(&cursor.hash).fetch_one(&self.pool).await)
+    }
+
+    async fn reap(&self) {
+        loop {
+            if let Err(error) = sqlx::query("select chain.reap()").execute(&self.pool).await {
+                tracing::warn!(error = crate::db::describe(&error), "old runs and jobs were not removed");
+            }
+            if self.stop.run_until_cancelled(tokio::time::sleep(REAP_INTERVAL)).await.is_none() {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Checks stored rows, one after the other.
+
+use chrono::{DateTime, Datelike, Utc};
+use serde_json::{Map, Value};
+use sqlx::Row as _;
+use sqlx::postgres::PgRow;
+use uuid::Uuid;
+
+use super::finding::{Halt, Kind};
+use super::topology::Log;
+use crate::chain::format::{self, Event, Shard, Tip};
+
+/// A row of `chain.read_events`.
+struct Row<'r> {
+    seq: i64,
+    archived: bool,
+    archived_through: Option<i64>,
+    formula_version: i32,
+    source: &'r str,
+    tenant: &'r str,
+    submitter: &'r str,
+    event_id: Uuid,
+    received_at: DateTime<Utc>,
+    previous_hash: &'r str,
+    event_hash: &'r str,
+    event_type: Option<&'r str>,
+    actor: Option<&'r str>,
+    resource: Option<&'r str>,
+    occurred_at: DateTime<Utc>,
+    payload: Option<&'r str>,
+    oversized: bool,
+}
+
+/// Returns the tip that the rows lead to from `cursor`.
+pub fn check(log: &Log, shard: &Shard, mut cursor: Tip, stored: &[PgRow]) -> Result<Tip, Halt> {
+    let decode = |(row, seq)| {
+        Row::decode(row).map_err(|_| Kind::UndecodableRow.found(format!("seq {seq} has a null or impossible value")))
+    };
+    let rows = stored.iter().zip(cursor.seq + 1..).map(decode).collect::<Result<Vec<_>, _>>()?;
+    if rows.is_empty() {
+        return Err(Kind::MissingSeq.found(format!("there is no row after seq {}", cursor.seq)));
+    }
+    for (index, row) in rows.iter().enumerate() {
+        row.check_place(shard, &cursor, &rows[index + 1..])
+            .and_then(|()| row.check_content(log, shard))
+            .map_err(|(kind, problem)| kind.found(format!("seq {}, event {}: {problem}", row.seq, row.event_id)))?;
+        cursor.seq = row.seq;
+        row.event_hash.clone_into(&mut cursor.hash);
+    }
+    Ok(cursor)
+}
+
+type Checked = Result<(), (Kind, String)>;
+
+fn require(holds: bool, kind: Kind, problem: &str) -> Checked {
+    if holds { Ok(()) } else { Err((kind, problem.to_owned())) }
+}
+
+impl<'r> Row<'r> {
+    fn decode(row: &'r PgRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            seq: row.try_get(0)?,
+            archived: row.try_get(1)?,
+            archived_through: row.try_get(2)?,
+            formula_version: row.try_get(3)?,
+            source: row.try_get(4)?,
+            tenant: row.try_get(5)?,
+            submitter: row.try_get(6)?,
+            event_id: row.try_get(7)?,
+            received_at: time(row, 8)?,
+            previous_hash: row.try_get(9)?,
+            event_hash: row.try_get(10)?,
+            event_type: row.try_get(11)?,
+            actor: row.try_get(12)?,
+            resource: row.try_get(13)?,
+            occurred_at: time(row, 14)?,
+            payload: row.try_get(15)?,
+            oversized: row.try_get(16)?,
+        })
+    }
+
+    fn check_place(&self, shard: &Shard, before: &Tip, later: &[Row]) -> Checked {
+        if let Some(twin) = later.first().filter(|next| next.seq == self.seq) {
+            require(twin.archived == self.archived, Kind::ArchiveBoundary, "it is both archived and live")?;
+            return Err((Kind::DuplicateSeq, format!("event {} has the same seq", twin.event_id)));
+        }
+        if self.seq != before.seq + 1 {
+            return Err((Kind::MissingSeq, format!("the row before it has seq {}", before.seq)));
+        }
+        let boundary = self.archived_through.ok_or((Kind::MissingHead, "its shard has no head".to_owned()))?;
+        require(self.archived == (self.seq <= boundary), Kind::ArchiveBoundary, "it is on the wrong side")?;
+
+        if self.previous_hash == before.hash {
+            return Ok(());
+        }
+        let kind = if later.iter().any(|row| row.previous_hash == before.hash) {
+            Kind::OutOfOrder
+        } else if self.seq == 1 {
+            Kind::bad_origin(shard.epoch)
+        } else {
+            Kind::WrongLink
+        };
+        Err((kind, format!("it links to {}, and not to {}", self.previous_hash, before.hash)))
+    }
+
+    fn check_content(&self, log: &Log, shard: &Shard) -> Checked {
+        require(self.formula_version == format::VERSION, Kind::WrongFormula, "its formula version is unknown")?;
+        require(self.source == log.source, Kind::WrongSource, "its source is not the family's")?;
+        require(!self.oversized, Kind::OversizedRow, "its payload is above 4 MiB")?;
+        let text = self.payload.unwrap_or_default();
+        require(!format::has_unsafe_number(text), Kind::UnsafeNumber, "a number is outside the fence")?;
+        let payload: Value =
+            serde_json::from_str(text).map_err(|_| (Kind::UndecodableRow, "its payload does not parse".to_owned()))?;
+
+        let hash = format::sha256(&shard.envelope(&Event {
+            seq: self.seq,
+            source: self.source,
+            tenant: self.tenant,
+            submitter: self.submitter,
+            event_id: self.event_id,
+            received_at: self.received_at,
+            previous_hash: self.previous_hash,
+            payload: &payload,
+        }));
+        if hash != self.event_hash {
+            return Err((Kind::WrongHash, format!("it hashes to {hash}, and not to {}", self.event_hash)));
+        }
+
+        require(shard.holds(self.event_id), Kind::WrongShard, "its id routes to another shard")?;
+        let keeps_rules = payload.as_object().is_some_and(|payload| keeps_rules(log, payload));
+        require(keeps_rules, Kind::OutsideRules, "a key or a type is outside the family's rules")?;
+        require(self.agrees_with(&payload), Kind::DerivedMismatch, "a search column disagrees with the payload")
+    }
+
+    fn agrees_with(&self, payload: &Value) -> bool {
+        let field = |name: &str| payload[name].as_str();
+        self.event_type == field("type").or_else(|| field("action"))
+            && self.actor == field("actor")
+            && self.resource == field("resource")
+            && match field("occurred_at") {
+                Some(stated) => stated == format::utc(self.occurred_at),
+                None => self.occurred_at == self.received_at,
+            }
+    }
+}
+
+fn keeps_rules(log: &Log, payload: &Map<String, Value>) -> bool {
+    let has_its_kind = |(name, value): (&String, &Value)| match log.fields.get(name).map(String::as_str) {
+        Some("text" | "time") => value.is_string(),
+        Some("list") => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
+        Some("object") => value.is_object(),
+        _ => false,
+    };
+    let has_a_known_type = match (&log.type_prefixes, payload.get("type").and_then(Value::as_str)) {
+        (Some(prefixes), Some(name)) => prefixes.iter().any(|prefix| name.starts_with(prefix)),
+        _ => true,
+    };
+    has_a_known_type && payload.iter().all(has_its_kind) && log.required.iter().all(|name| payload.contains_key(name))
+}
+
+/// Read from the wire's own microseconds, because the driver panics on `infinity`.
+fn time(row: &PgRow, column: usize) -> sqlx::Result<DateTime<Utc>> {
+    const YEAR_2000: i64 = 946_684_800_000_000;
+    let micros = row.try_get_unchecked::<i64, _>(column)?.checked_add(YEAR_2000);
+    let time = micros.and_then(DateTime::from_timestamp_micros).filter(|time| (1..=9999).contains(&time.year()));
+    time.ok_or_else(|| sqlx::Error::Decode("a time is out of range".into()))
+}

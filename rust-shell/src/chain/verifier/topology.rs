@@ -1,0 +1,72 @@
+//! What the database says there is to verify.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value;
+use sqlx::PgPool;
+use uuid::Uuid;
+
+use crate::chain::format::Shard;
+
+#[derive(Deserialize)]
+pub struct Work {
+    pub log: Log,
+    pub breached: bool,
+    pub family_due: bool,
+    pub shards: Vec<DueShard>,
+}
+
+/// One family's chain, and the rules that its rows must keep.
+#[derive(Clone, Deserialize)]
+pub struct Log {
+    pub family: String,
+    pub instance_id: Uuid,
+    pub source: String,
+    pub fields: BTreeMap<String, String>,
+    pub required: Vec<String>,
+    pub type_prefixes: Option<Vec<String>>,
+    pub recovery_token: Uuid,
+    pub trusted_anchor_seq: Option<i64>,
+}
+
+#[derive(Deserialize)]
+pub struct DueShard {
+    #[serde(flatten)]
+    pub place: Place,
+    pub r#loop: String,
+    pub cursor_seq: Option<i64>,
+}
+
+#[derive(Deserialize)]
+pub struct Place {
+    pub epoch: i32,
+    pub shard: i32,
+    pub shard_count: i32,
+    pub opened_from: String,
+}
+
+impl Work {
+    /// A family that cannot be read is left to go stale, and the others are still verified.
+    pub async fn read(pool: &PgPool) -> sqlx::Result<Vec<Self>> {
+        let families: Vec<Value> = sqlx::query_scalar("select * from chain.verifier_work()").fetch_all(pool).await?;
+        let decode = |family: &Value| {
+            let name = family["log"]["family"].as_str();
+            Self::deserialize(family).inspect_err(|error| tracing::error!(name, %error, "unreadable topology")).ok()
+        };
+        Ok(families.iter().filter_map(decode).collect())
+    }
+}
+
+impl Place {
+    pub fn of(&self, log: &Log) -> Shard {
+        Shard {
+            instance: log.instance_id,
+            family: log.family.clone(),
+            epoch: self.epoch,
+            number: self.shard,
+            count: self.shard_count,
+            opened_from: self.opened_from.clone(),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! `lazaretto incidents …`, which calls SQL with an incident admin's login.
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::Global;
+use crate::db;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List open incidents
+    List {
+        /// Resolved ones too
+        #[arg(long)]
+        all: bool,
+    },
+    /// Show an incident, with what the verifier saw
+    Show { id: i64 },
+    /// Close an incident, after a repair and a `lazaretto chain verify` that passed
+    Resolve {
+        id: i64,
+        /// What happened, and what was done about it
+        #[arg(long)]
+        reason: String,
+        /// Where the proof of that is kept
+        #[arg(long)]
+        evidence: String,
+    },
+}
+
+impl Command {
+    pub(super) async fn run(self, global: &Global) -> Result<()> {
+        let db = db::pool(&global.config()?, "incident_admin").await?;
+        match self {
+            Self::List { all } => {
+                let list =
+                    "select coalesce(jsonb_agg(incident_list order by incident_id), '[]') from chain.incident_list
+                    where $1 or resolved_at is null";
+                let incidents: Value = sqlx::query_scalar(list).bind(all).fetch_one(&db).await?;
+                let columns = ["incident_id", "family", "kind", "loop", "epoch", "shard", "detected_at", "resolved_at"];
+                global.table(&incidents, &columns)?;
+            }
+            Self::Show { id } => {
+                let show = "select to_jsonb(incident_list) || to_jsonb(incident_evidence)
+                    from chain.incident_list join chain.incident_evidence using (incident_id) where incident_id = $1";
+                let incident: Option<Value> = sqlx::query_scalar(show).bind(id).fetch_optional(&db).await?;
+                global.record(&incident.with_context(|| format!("there is no incident {id}"))?)?;
+            }
+            Self::Resolve { id, reason, evidence } => {
+                let resolve = sqlx::query_scalar("select chain.incident_resolve($1, $2, $3)");
+                let job_id: Uuid = resolve.bind(id).bind(reason).bind(evidence).fetch_one(&db).await?;
+                let sentence = format!("Incident {id} is resolved, on the strength of verification {job_id}.");
+                global.say(&json!({"incident_id": id, "job_id": job_id}), &sentence)?;
+            }
+        }
+        Ok(())
+    }
+}

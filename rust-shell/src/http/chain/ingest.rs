@@ -1,0 +1,68 @@
+//! Takes an application's events, all or nothing.
+
+use axum::Json;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::State;
+use axum::http::StatusCode;
+use http_body_util::LengthLimitError;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::Family;
+use crate::chain::intake::{BadInput, Batch};
+use crate::http::extract::Caller;
+use crate::http::{Api, Problem};
+
+const LARGEST_BODY: usize = 8 << 20;
+/// Up to this size, reading a stranger's body costs less than asking the database who they are.
+const SMALL_BODY: u64 = 64 << 10;
+
+pub(super) async fn ingest(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Family(family): Family,
+    body: Body,
+) -> Result<(StatusCode, Json<Value>), Problem> {
+    let admit = async || log(&api, &family, &[], &caller).await;
+    if body.size_hint().upper().is_none_or(|size| size > SMALL_BODY) {
+        admit().await?;
+    }
+    let body = read(body).await?;
+    let batch = match Batch::split(&body) {
+        Ok(batch) => batch,
+        Err(BadInput { line, path, problem }) => {
+            admit().await?;
+            let detail = if path.is_empty() { format!("{problem}.") } else { format!("at {path}, {problem}.") };
+            return Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid_event", detail)
+                .with("path", path)
+                .on_line(line));
+        }
+    };
+
+    let event_ids = log(&api, &family, &batch.events, &caller).await.map_err(|problem| {
+        match problem.member("index").and_then(Value::as_u64).and_then(|index| batch.line_of(index as usize)) {
+            Some(line) => problem.on_line(line),
+            None => problem,
+        }
+    })?;
+    Ok((StatusCode::ACCEPTED, Json(json!({"event_ids": event_ids}))))
+}
+
+async fn log(api: &Api, family: &str, events: &[&str], caller: &Value) -> Result<Vec<Uuid>, Problem> {
+    let log = sqlx::query_scalar("select quarantine.log_events($1, $2, $3)").bind(family).bind(events).bind(caller);
+    Ok(log.fetch_one(&api.db).await?)
+}
+
+async fn read(body: Body) -> Result<Bytes, Problem> {
+    let too_large = || {
+        let detail = "A request holds at most 8 MiB of events. Send them in several batches.";
+        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "events_too_large", detail)
+    };
+    if body.size_hint().lower() > LARGEST_BODY as u64 {
+        return Err(too_large());
+    }
+    axum::body::to_bytes(body, LARGEST_BODY).await.map_err(|error| match error.into_inner().is::<LengthLimitError>() {
+        true => too_large(),
+        false => Problem::body_incomplete(),
+    })
+}
