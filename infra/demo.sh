@@ -58,3 +58,13 @@ download locked.zip 200
 
 step "All three"
 "$lazaretto" files list
+
+step "What happened to the archive, from the audit chain"
+"$lazaretto" files history "$id"
+
+step "The override is verified, and covered by a signed anchor outside the database"
+event_id=$("$lazaretto" files history "$id" --json |
+    jq -r '.items[] | select(.type == "file.scan_overridden").event_id')
+"$lazaretto" chain attest --family files "$event_id" --wait 60
+"$lazaretto" chain verify --family files
+"$lazaretto" chain status
