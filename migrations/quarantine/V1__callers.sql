@@ -39,5 +39,6 @@ create type quarantine.caller as (
     actor text,
     is_person boolean,
     roles text[],
-    folders text[]
+    folders text[],
+    ticket_id uuid
 );

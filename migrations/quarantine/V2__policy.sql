@@ -1,9 +1,14 @@
+create domain quarantine.media_types as text[]
+constraint types_look_like_image_slash_png_or_image_slash_star check (
+    array_to_string(value || '{""}', ' ', '?') ~ '^([a-z0-9.+-]+/([a-z0-9._+-]+|\*) )*$'
+);
+
 create table quarantine.policy (
     only_row boolean primary key default true constraint there_is_one_policy check (only_row),
     max_upload_bytes bigint not null default 104857600,
     stream_limit_bytes bigint not null default 104857600,
-    allowed_types text[] not null default '{}',
-    denied_types text[] not null default '{}',
+    allowed_types quarantine.media_types not null default '{}',
+    denied_types quarantine.media_types not null default '{}',
     scanning boolean not null default true,
     unscannable text not null default 'hold',
     definitions_warn_age interval not null default '2 days',
@@ -17,9 +22,6 @@ create table quarantine.policy (
     keep_error interval,
     constraint max_upload_bytes_is_within_stream_limit_bytes check (max_upload_bytes between 1 and stream_limit_bytes),
     constraint stream_limit_bytes_is_at_most_2000_mib check (stream_limit_bytes <= 2097152000),
-    constraint types_look_like_image_slash_png_or_image_slash_star check (
-        array_to_string(allowed_types || denied_types || '{""}', ' ', '?') ~ '^([a-z0-9.+-]+/([a-z0-9._+-]+|\*) )*$'
-    ),
     constraint unscannable_is_hold_or_block check (unscannable in ('hold', 'block')),
     constraint definitions_warn_age_is_within_definitions_max_age check (
         definitions_warn_age between '1 second' and definitions_max_age

@@ -8,7 +8,7 @@ begin
         raise exception 'the login % is not an operator', session_user
             using errcode = 'LZ005', hint = 'Grant it the operator role, or pass a caller.';
     end if;
-    return (null::text, session_user::text, session_user::text, true, '{admin}'::text[], null::text[]);
+    return (null::text, session_user::text, session_user::text, true, '{admin}'::text[], null::text[], null::uuid);
 end;
 $$;
 

@@ -5,7 +5,7 @@ returns quarantine.caller
 language sql
 stable
 as $$
-    select null::text, session_user::text, 'lazaretto:' || p_name, false, '{}'::text[], null::text[];
+    select null::text, session_user::text, 'lazaretto:' || p_name, false, '{}'::text[], null::text[], null::uuid;
 $$;
 
 comment on function quarantine._service is

@@ -25,6 +25,7 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ026", 409, "bytes_gone"),
     ("LZ027", 409, "legal_hold"),
     ("LZ030", 400, "invalid_parameter"),
+    ("LZ040", 401, "ticket_expired"),
     ("LC001", 404, "family_not_found"),
     ("LC002", 403, "family_forbidden"),
     ("LC003", 422, "invalid_event"),
