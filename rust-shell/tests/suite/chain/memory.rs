@@ -25,7 +25,10 @@ async fn grow_to(rig: &Rig, events: i64) {
 async fn peak_kib(rig: &Rig, events: i64) -> u64 {
     grow_to(rig, events).await;
     rig.sql("delete from chain.checkpoints where loop = 'tail'").await;
-    let (verifier, started) = (rig.start("verifier"), Instant::now());
+    // glibc otherwise keeps a heap for each thread, and how many get used depends on the machine's load.
+    let mut command = rig.worker("verifier");
+    command.env("MALLOC_ARENA_MAX", "1");
+    let (verifier, started) = (rig.launch(command), Instant::now());
     for part in 1..=10 {
         let verified = "select sum(verified_through) from chain.shard_status where family = 'audit'";
         rig.until(&format!("select ({verified}) >= {}", events * part / 10)).await;
