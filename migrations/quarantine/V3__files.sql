@@ -1,3 +1,7 @@
+-- One spelling for each object, or a second row could name, and delete, the bytes of the first.
+create domain quarantine.object_key as text
+constraint an_object_key_is_a_plain_path_under_files check (value ~ '^files(/(?!\.\.?(/|$))[^/]+)+$');
+
 create table quarantine.files (
     id uuid primary key,
     tenant text not null constraint a_file_has_a_tenant references quarantine.tenants,
@@ -8,16 +12,17 @@ create table quarantine.files (
     uploaded_by text not null,
     submitter text not null,
     idempotency_sha256 bytea,
+    ticket_types quarantine.media_types,
 
     -- What the uploader said.
     declared_size bigint,
     declared_sha256 bytea,
     declared_type text,
 
-    -- What we stored.
-    object_key text not null constraint an_object_belongs_to_one_file unique,
+    -- What we stored. A resumable upload has only parts, until a pass has assembled them.
+    object_key quarantine.object_key constraint an_object_belongs_to_one_file unique,
     size_bytes bigint not null constraint a_file_is_not_empty check (size_bytes > 0),
-    sha256 bytea not null constraint a_sha256_has_32_bytes check (length(sha256) = 32),
+    sha256 bytea constraint a_sha256_has_32_bytes check (length(sha256) = 32),
 
     -- What the first pass found: the type, and the SHA-256 of each 1 MiB block, end to end.
     media_type text,
@@ -76,7 +81,8 @@ create table quarantine.files (
     constraint the_outcome_is_in_the_table check ((
         case
             when upload_state = 'failed'
-                then scan_status = 'pending' and reason in ('size_mismatch', 'checksum_mismatch', 'file_type_denied')
+                then scan_status = 'pending'
+                    and reason in ('size_mismatch', 'checksum_mismatch', 'file_type_denied', 'upload_expired')
             when scan_status = 'pending' then reason is null
             when reason = 'attempts_exhausted' then scan_status = 'error'
             when upload_state <> 'complete' then false
@@ -97,6 +103,8 @@ create table quarantine.files (
     constraint a_verdict_has_a_type_and_a_digest_for_every_block check (scan_status in ('pending', 'error') or (
         media_type is not null and length(block_digests) = 32 * ((size_bytes + 1048575) / 1048576)
     ) is true),
+    constraint an_object_has_its_digest check ((object_key is null) = (sha256 is null)),
+    constraint a_verdict_is_on_one_object check (scan_status in ('pending', 'error') or object_key is not null),
     constraint a_type_is_lower_case_without_parameters check (media_type ~ '^[^A-Z; ]+/[^A-Z; ]+$'),
     constraint only_a_viewable_file_is_accepted check (review_status <> 'accepted' or viewable),
     constraint a_review_names_its_reviewer check ((review_status = 'unreviewed') = (reviewed_by is null)),
@@ -143,6 +151,7 @@ create type quarantine.pass as (
     size_bytes bigint,
     sha256 text,
     block_digests text,
+    part_digests text,
     media_type text,
     answer text,
     signature text,
@@ -157,10 +166,23 @@ create table quarantine.scanners (
     reported_at timestamptz not null,
     store_reachable boolean not null,
     may_skip boolean not null,
+    deadline interval,
     engine text,
     definitions text,
     definitions_at timestamptz,
     test_signatures boolean not null,
     probed_bytes bigint,
     failed_probes text[]
+);
+
+-- Where a viewable file's bytes are, and what they must hash to.
+create type quarantine.opened as (
+    file_id uuid,
+    object_key text,
+    generation int,
+    name text,
+    media_type text,
+    size_bytes bigint,
+    sha256 text,
+    block_digests bytea
 );

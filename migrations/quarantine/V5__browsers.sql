@@ -6,7 +6,7 @@ create table quarantine.tickets (
     tenant text not null,
     actor text not null,
     folder text not null,
-    max_bytes bigint constraint max_bytes_is_positive check (max_bytes > 0),
+    max_bytes bigint not null constraint max_bytes_is_positive check (max_bytes > 0),
     types quarantine.media_types not null,
     max_files int not null constraint max_files_is_1_to_1000 check (max_files between 1 and 1000),
     files int not null default 0 constraint a_ticket_is_not_overdrawn check (files <= max_files),

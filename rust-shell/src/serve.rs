@@ -54,7 +54,7 @@ impl Server {
         let mut api = None;
         if runs(Role::Api) {
             let (db, store) = open_files(config, "api", &mut health).await?;
-            api = Some(Api::new(db, store, bells.clone(), shutdown.clone()));
+            api = Some(Api::new(config, db, store, bells.clone(), shutdown.clone()));
         }
         if runs(Role::Scanner) {
             let (db, store) = open_files(config, "scanner", &mut health).await?;

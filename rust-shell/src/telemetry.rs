@@ -40,6 +40,7 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_oldest_pending_age_seconds", "How long the oldest of them has waited");
     describe_gauge!("lazaretto_definitions_age_seconds", "The age of this worker's definitions");
     describe_gauge!("lazaretto_scanner_fit", "1 while this worker's clamd and store are fit for scanning");
+    describe_gauge!("lazaretto_rechecks_paused", "1 while a burst of detections has rechecks paused");
     describe_gauge!("lazaretto_scanning_off", "1 while policy has scanning off");
 }
 
@@ -47,28 +48,39 @@ pub fn render() -> String {
     METRICS.render()
 }
 
-/// Refreshes the gauges that come from the database. Returns whether the backlog is late.
-pub async fn sample_backlog(db: &PgPool) -> sqlx::Result<bool> {
-    let (pending, age, late, off): (i64, f64, bool, bool) = sqlx::query_as(
-        "select pending, extract(epoch from oldest_pending_age)::float8, late, scanning_off from quarantine.backlog",
-    )
-    .fetch_one(db)
-    .await?;
-    gauge!("lazaretto_pending_files").set(pending as f64);
-    gauge!("lazaretto_oldest_pending_age_seconds").set(age);
-    gauge!("lazaretto_scanning_off").set(u8::from(off));
-    Ok(late)
+#[derive(Clone, Copy, Default, sqlx::FromRow)]
+pub struct Backlog {
+    pending: i64,
+    oldest_seconds: f64,
+    late: bool,
+    scanning_off: bool,
+    rechecks_paused: bool,
 }
 
-/// Warns once each time that the backlog turns late.
+/// Refreshes the gauges that come from the database.
+pub async fn sample_backlog(db: &PgPool) -> sqlx::Result<Backlog> {
+    let query = "select pending, extract(epoch from oldest_pending_age)::float8 as oldest_seconds, late, scanning_off,
+                 rechecks_paused from quarantine.backlog";
+    let backlog: Backlog = sqlx::query_as(query).fetch_one(db).await?;
+    gauge!("lazaretto_pending_files").set(backlog.pending as f64);
+    gauge!("lazaretto_oldest_pending_age_seconds").set(backlog.oldest_seconds);
+    gauge!("lazaretto_scanning_off").set(u8::from(backlog.scanning_off));
+    gauge!("lazaretto_rechecks_paused").set(u8::from(backlog.rechecks_paused));
+    Ok(backlog)
+}
+
+/// Logs once each time that the backlog turns late, or rechecks pause.
 pub async fn watch_backlog(db: PgPool, shutdown: CancellationToken) {
-    let mut was_late = false;
+    let mut before = Backlog::default();
     while shutdown.run_until_cancelled(tokio::time::sleep(Duration::from_secs(5))).await.is_some() {
         METRICS.run_upkeep();
-        let late = sample_backlog(&db).await.unwrap_or(was_late);
-        if late && !was_late {
+        let backlog = sample_backlog(&db).await.unwrap_or(before);
+        if backlog.late && !before.late {
             tracing::warn!("an upload has waited for its scan longer than backlog_warn_age");
         }
-        was_late = late;
+        if backlog.rechecks_paused && !before.rechecks_paused {
+            tracing::error!("rechecks are paused after a burst of detections, which may come from a bad signature");
+        }
+        before = backlog;
     }
 }

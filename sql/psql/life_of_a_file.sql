@@ -7,7 +7,7 @@ from quarantine.create_key('default', 'by hand', '{upload, read}') \gset
 
 -- The API has stored five bytes, and registers them.
 select file ->> 'id' as id
-from quarantine.register('by-hand', 5, :'digest', '{"name": "hello.zip"}', :'caller') \gset
+from quarantine.register('files/by-hand', 5, :'digest', '{"name": "hello.zip"}', :'caller') \gset
 
 -- A worker says what its clamd is, claims what is due, and reports what it saw.
 select jsonb_build_object('engine', '1.4.6', 'definitions', '1', 'definitions_at', now()) as clamd \gset

@@ -7,11 +7,20 @@ quarantine.register,
 quarantine.follow,
 quarantine.list,
 quarantine.open,
+quarantine.open_link,
+quarantine.create_link,
+quarantine.create_ticket,
+quarantine.begin_upload,
+quarantine.upload_status,
+quarantine.reserve_part,
+quarantine.add_part,
+quarantine.cancel_upload,
 quarantine.report_damage
 to lazaretto_api;
 
 grant execute on function
 quarantine.show,
+quarantine.downloaders,
 quarantine.accept,
 quarantine.reject,
 quarantine.override,
@@ -27,16 +36,17 @@ quarantine.claim,
 quarantine.settle,
 quarantine.defer,
 quarantine.requeue_unscanned,
+quarantine.expire,
 quarantine.claim_deletions,
 quarantine.finish_deletions
 to lazaretto_scanner;
 
-grant execute on function
-quarantine.guard_scanning_off,
-quarantine.record_store_marked
-to lazaretto_api, lazaretto_scanner;
+grant execute on function quarantine.guard_scanning_off to lazaretto_api, lazaretto_scanner;
 
-grant execute on function quarantine.store_marker to lazaretto_api, lazaretto_scanner, lazaretto_operator;
+grant execute on function
+quarantine.store_marker,
+quarantine.record_store_marked
+to lazaretto_api, lazaretto_scanner, lazaretto_operator;
 
 grant execute on function
 quarantine.set_policy,
@@ -47,6 +57,9 @@ quarantine.revoke_key,
 quarantine.place_hold,
 quarantine.release_hold,
 quarantine.rescan_matching,
+quarantine.resume_rechecks,
+quarantine.begin_imports,
+quarantine.finish_imports,
 quarantine.stray_objects,
 quarantine.adopt_object,
 quarantine.discard_objects

@@ -14,7 +14,7 @@ as $$
 declare
     v_rule text;
 begin
-    secret := 'lz_' || replace(gen_random_uuid()::text || gen_random_uuid(), '-', '');
+    secret := quarantine._new_secret('lz_');
     insert into quarantine.api_keys (tenant, name, secret_sha256, scopes)
     values (p_tenant, p_name, sha256(convert_to(secret, 'UTF8')), p_scopes)
     returning api_keys.id into id;

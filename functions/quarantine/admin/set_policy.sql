@@ -12,15 +12,28 @@ declare
     v_old quarantine.policy;
     v_new quarantine.policy;
     v_changes jsonb;
+    v_unclear text;
     v_rule text;
 begin
     select * into v_old from quarantine.policy for update;
     perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
 
+    -- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once bytes that were meant to be kept.
+    select key into v_unclear
+    from jsonb_each_text(p_changes)
+    join pg_attribute on attrelid = 'quarantine.policy'::regclass and attname = key
+    where atttypid in ('interval'::regtype, 'interval[]'::regtype)
+        and value ~ '(^|[,["])\s*[0-9.]*[1-9][0-9.]*\s*([],"]|$)|[0-9]\s*M\M';
+    if found then
+        raise exception '% needs a clear unit', v_unclear
+            using errcode = 'LZ910', hint = 'Write it like 90s, 30 days or 3 months. Nothing was changed.';
+    end if;
+
     v_new := jsonb_populate_record(v_old, (select jsonb_object_agg(key, case
         when jsonb_typeof(value) <> 'string' then value
         when key like '%\_bytes' then to_jsonb(pg_size_bytes(regexp_replace(value #>> '{}', 'iB$', 'B', 'i')))
         when key like '%\_types' then to_jsonb(string_to_array(lower(replace(value #>> '{}', ' ', '')), ','))
+        when key = 'recheck_after' then to_jsonb(string_to_array(value #>> '{}', ','))
         when key like 'keep\_%' and value = '"forever"' then 'null'
         else value
     end) from jsonb_each(p_changes)));
@@ -47,15 +60,31 @@ begin
         retry_base = v_new.retry_base,
         retry_cap = v_new.retry_cap,
         keep_infected = v_new.keep_infected,
-        keep_error = v_new.keep_error
+        keep_error = v_new.keep_error,
+        upload_ttl = v_new.upload_ttl,
+        recheck_after = v_new.recheck_after,
+        recheck_burst = v_new.recheck_burst
     where only_row;
 
-    update quarantine.deletions
-    set due_at = quarantine._removal_time(cause, queued_at)
-    where v_changes ? ('keep_' || cause) and not begun;
+    if v_changes ?| '{keep_infected, keep_error}' then
+        -- Others lock these rows in the order of their files, so taking them one by one could deadlock.
+        lock table quarantine.deletions in exclusive mode;
+        update quarantine.deletions
+        set due_at = quarantine._removal_time(cause, queued_at)
+        where v_changes ? ('keep_' || cause) and not begun;
+    end if;
+
+    if v_changes ? 'recheck_after' then
+        update quarantine.rechecks
+        set due_at = quarantine._next_recheck(scanned_at, checked_at)
+        where file_id in (select file_id from quarantine.rechecks where claim_token is null for update skip locked);
+        delete from quarantine.rechecks where due_at is null;
+    end if;
 
     perform quarantine._stage('default', v_caller, 'policy.changed', 'policy', v_changes);
 exception
+    when not_null_violation then
+        raise exception 'only a keep time may be null' using errcode = 'LZ910', hint = 'Nothing was changed.';
     when integrity_constraint_violation then
         get stacked diagnostics v_rule = constraint_name;
         perform quarantine._refuse_setting(v_rule);

@@ -36,7 +36,7 @@ begin
     returning * into v_file;
 
     if found then
-        delete from quarantine.deletions where object_key = v_file.object_key;
+        delete from quarantine.deletions where file_id = v_file.id;
         perform quarantine._announce(v_file, p_caller, 'file.scan_requeued', jsonb_build_object('cause', p_cause));
         perform quarantine._announce_revocation(p_file, v_file, p_caller, p_cause);
     end if;

@@ -25,6 +25,7 @@ begin
         and uploaded_by <> v_caller.actor
         and length(v_reason) between 8 and 500
         and scan_status = 'skipped' and deleted_at is null and overridden_at is null and not ever_infected
+        and (select unscannable = 'hold' from quarantine.policy)
     returning * into v_file;
 
     if found then
@@ -43,6 +44,7 @@ begin
         when v_before.deleted_at is not null then 'it was deleted'
         when v_before.overridden_at is not null then 'that was done already'
         when v_before.ever_infected then 'malware was once found in it'
+        when v_before.scan_status = 'skipped' then 'policy blocks unscannable files'
         else 'it is ' || v_before.scan_status
     end using errcode = 'LZ025', hint = 'Only a skipped file that was never infected can be, and only once.';
 end;

@@ -22,6 +22,8 @@ begin
     then
         raise exception 'name a status (clean, infected, skipped or error), a signature or a date'
             using errcode = 'LZ030', hint = 'Files are not viewable until their new verdict, so choose narrowly.';
+    elsif p_tenant is not null then
+        v_caller := quarantine._operator_in(p_tenant);
     end if;
 
     for v_file in

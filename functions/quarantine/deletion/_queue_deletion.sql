@@ -1,16 +1,21 @@
 create or replace function quarantine._queue_deletion(
-    p_object_key text,
+    p_file quarantine.files,
     p_cause text
 )
 returns void
 language plpgsql
 as $$
 begin
-    insert into quarantine.deletions (object_key, cause, due_at)
-    values (p_object_key, p_cause, quarantine._removal_time(p_cause, now()))
-    on conflict (object_key) do update set cause = excluded.cause, queued_at = now(), due_at = excluded.due_at;
+    insert into quarantine.deletions (object_key, file_id, cause, due_at)
+    select object_key, p_file.id, p_cause, quarantine._removal_time(p_cause, now())
+    from (
+        select p_file.object_key union all select object_key from quarantine.parts where file_id = p_file.id
+    ) as objects (object_key)
+    where object_key is not null
+    on conflict (object_key) do update
+    set file_id = excluded.file_id, cause = excluded.cause, queued_at = now(), due_at = excluded.due_at;
 end;
 $$;
 
 comment on function quarantine._queue_deletion is
-'Queues an object''s removal for the time that policy sets.';
+'Queues the removal of a file''s object, or of its parts, for the time that policy sets.';

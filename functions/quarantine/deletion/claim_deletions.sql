@@ -35,7 +35,7 @@ begin
                 v_file, quarantine._service('scanner'), 'file.bytes_removed', jsonb_build_object('cause', v_due.cause)
             );
         end if;
-        return next v_due.object_key;
+        return next v_due.object_key::text;
     end loop;
 end;
 $$;

@@ -9,10 +9,12 @@ as $$
         when p_file.deleted_at is not null then 'This file was deleted.'
         when p_file.overridden_at is not null then 'This file could not be fully checked. A supervisor released it.'
         when p_file.scan_status = 'clean' then 'This file was checked and no malware was found.'
+        when p_file.upload_state = 'receiving' then 'This file is still being uploaded.'
         when p_file.reason is null then 'This file is waiting to be checked.'
         else case p_file.reason
             when 'size_mismatch' then 'This file did not arrive at the declared size. Upload it again.'
             when 'checksum_mismatch' then 'This file did not arrive with the declared checksum. Upload it again.'
+            when 'upload_expired' then 'The upload of this file was never finished. Upload it again.'
             when 'file_type_denied' then 'This type of file is not accepted. Upload it in another format.'
             when 'identity_mismatch' then 'The stored copy of this file is damaged. Upload it again.'
             when 'object_missing' then 'The stored copy of this file is missing. Upload it again.'
@@ -22,8 +24,13 @@ as $$
             when 'scan_stream_limit_exceeded' then 'This file is too large to be checked. Upload a smaller one.'
             when 'encrypted'
                 then 'This file is password-protected, so it could not be checked. Upload a copy without the password.'
-            when 'unsupported_container'
-                then 'This file is packed in a way that cannot be checked. Upload it unpacked, or as an ordinary ZIP.'
+            when 'unsupported_container' then case
+                when p_file.media_type = 'application/pdf'
+                    then 'This PDF has an attachment that cannot be checked. Print it to a new PDF, and upload that.'
+                when p_file.media_type ~ '^(audio|video)/'
+                    then 'This kind of recording cannot be checked, so a supervisor has to release it.'
+                else 'This file is packed in a way that cannot be checked. Upload it unpacked, or as an ordinary ZIP.'
+            end
             when 'malware_detected' then 'Malware was found in this file, so it is blocked.'
             else 'The check of this file failed, so it is blocked. Upload it again, or ask for a rescan.'
         end

@@ -9,11 +9,11 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
+    v_caller quarantine.caller := quarantine._authorize(p_caller, 'read', p_or_ticket => true);
 begin
     return quarantine._present(quarantine._find(p_file_id, v_caller), v_caller);
 end;
 $$;
 
 comment on function quarantine.show is
-'One file.';
+'One file. An upload ticket sees those that came with it.';

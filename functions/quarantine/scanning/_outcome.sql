@@ -11,18 +11,20 @@ stable
 as $$
 declare
     v_policy quarantine.policy := (select policy from quarantine.policy);
-    v_scanner record;
-    v_ours boolean := p_pass.size_bytes = p_file.size_bytes and decode(p_pass.sha256, 'hex') = p_file.sha256;
+    v_ours boolean := quarantine._ours(p_file, p_pass);
     v_last_attempt boolean := p_file.attempts >= v_policy.max_attempts;
     v_failure text;
 begin
-    select problem is null as fit, skips into v_scanner from quarantine.scanner_status where worker = p_file.claimed_by;
     if p_file.block_digests is null then
         v_failure := coalesce(
             quarantine._mismatch(
                 p_file.declared_size, p_file.declared_sha256, p_pass.size_bytes, decode(p_pass.sha256, 'hex')
             ),
-            case when quarantine._type_denied(p_pass.media_type, v_policy) then 'file_type_denied' end
+            case
+                when quarantine._type_denied(p_pass.media_type, v_policy.allowed_types, v_policy.denied_types)
+                    or quarantine._type_denied(p_pass.media_type, p_file.ticket_types)
+                then 'file_type_denied'
+            end
         );
     end if;
     upload_state := 'complete';
@@ -36,15 +38,13 @@ begin
         upload_state := 'failed'; scan_status := 'pending'; reason := v_failure;
     elsif not v_ours then
         scan_status := 'error'; reason := 'identity_mismatch';
-    elsif p_pass.answer = 'unscanned' and v_scanner.skips and not p_file.was_held then
+    elsif p_pass.answer = 'unscanned' and not p_file.was_held
+        and (select skips from quarantine.scanner_status where worker = p_file.claimed_by)
+    then
         scan_status := 'skipped'; reason := 'scanning_off';
     elsif p_pass.answer = 'broken' then
         retry := 'fault';
-    elsif p_pass.answer = 'unscanned'
-        or v_scanner.fit is not true
-        or num_nulls(p_pass.engine, p_pass.definitions, p_pass.definitions_at) > 0
-        or p_pass.definitions_at < now() - v_policy.definitions_max_age
-    then
+    elsif not quarantine._trusted(p_file.claimed_by, p_pass) then
         retry := 'outage';
     elsif p_pass.answer = 'ok' then
         scan_status := 'clean';

@@ -1,12 +1,13 @@
 create or replace function quarantine._type_denied(
     p_media_type text,
-    p_policy quarantine.policy
+    p_allowed text[],
+    p_denied text[] default '{}'
 )
 returns boolean
 language sql
 immutable
 as $$
-    select p_policy.denied_types && names or (p_policy.allowed_types <> '{}' and not p_policy.allowed_types && names)
+    select p_denied && names or (p_allowed <> '{}' and not p_allowed && names)
     from (select array[p_media_type, split_part(p_media_type, '/', 1) || '/*']) as entries (names);
 $$;
 

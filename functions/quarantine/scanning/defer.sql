@@ -29,7 +29,7 @@ begin
         end
     where id = p_file_id and claim_token = p_token and generation = p_generation and not final;
 
-    return case when found then 'deferred' else 'stale' end;
+    return case when found then 'deferred' else quarantine._defer_recheck(p_file_id, p_token, p_cause) end;
 end;
 $$;
 

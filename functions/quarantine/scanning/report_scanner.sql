@@ -19,8 +19,8 @@ begin
     delete from quarantine.scanners where worker = p_worker or reported_at < now() - interval '1 day';
 
     insert into quarantine.scanners
-    select p_worker, now(), coalesce(store_reachable, true), may_skip is true, engine, definitions, definitions_at,
-        test_signatures is true, probed_bytes, failed_probes
+    select p_worker, now(), coalesce(store_reachable, true), may_skip is true, deadline,
+        engine, definitions, definitions_at, test_signatures is true, probed_bytes, failed_probes
     from jsonb_populate_record(null::quarantine.scanners, p_facts);
 
     select status.problem, status.fix, status.definitions_aging
@@ -43,5 +43,5 @@ end;
 $$;
 
 comment on function quarantine.report_scanner is
-'Records what a worker sees: store_reachable, may_skip, and from clamd engine, definitions, definitions_at, '
+'Records what a worker sees: store_reachable, may_skip, deadline, and from clamd engine, definitions, definitions_at, '
 'test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, or a null problem.';

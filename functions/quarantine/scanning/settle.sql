@@ -35,7 +35,8 @@ begin
         for no key update;
 
         if not found then
-            outcome := 'stale'; reason := null;
+            outcome := quarantine._settle_recheck(v_pass);
+            reason := case when outcome <> 'stale' then 'recheck' end;
         else
             v_outcome := quarantine._outcome(v_file, v_pass);
             reason := coalesce(v_outcome.retry, v_outcome.reason);
@@ -53,4 +54,4 @@ $$;
 
 comment on function quarantine.settle is
 'Takes the facts of one pass, or an array of them (the fields of the type quarantine.pass). The outcome of each is '
-'the new scan_status, failed, deferred, or stale if the claim is no longer the caller''s.';
+'the new scan_status, failed, deferred, unchanged after a recheck, or stale if the claim is no longer the caller''s.';

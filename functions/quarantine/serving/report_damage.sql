@@ -1,5 +1,6 @@
+-- It takes the object's key, which the API learns only by opening the file, and so by leaving an event.
 create or replace function quarantine.report_damage(
-    p_file_id uuid,
+    p_object_key text,
     p_generation int,
     p_missing boolean
 )
@@ -13,7 +14,7 @@ declare
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    select * into v_before from quarantine.files where id = p_file_id for no key update;
+    select * into v_before from quarantine.files where object_key = p_object_key for no key update;
 
     update quarantine.files
     set scan_status = 'error',
@@ -23,7 +24,7 @@ begin
         overridden_at = null,
         override_reason = null,
         revision = revision + 1
-    where id = p_file_id and generation = p_generation and viewable
+    where id = v_before.id and generation = p_generation and viewable
     returning * into v_file;
 
     if not found then
@@ -31,7 +32,7 @@ begin
     end if;
     perform quarantine._announce(v_file, v_caller, 'file.damaged');
     perform quarantine._announce_revocation(v_before, v_file, v_caller, v_file.reason);
-    perform quarantine._queue_deletion(v_file.object_key, 'error');
+    perform quarantine._queue_deletion(v_file, 'error');
     return true;
 end;
 $$;

@@ -15,7 +15,7 @@ begin
             using errcode = 'LZ027', hint = 'Adopt the objects instead, or release the holds first.';
     end if;
     for v_key in select object_key from quarantine.stray_objects(p_object_keys) loop
-        perform quarantine._queue_deletion(v_key, 'stray');
+        insert into quarantine.deletions (object_key, cause, due_at) values (v_key, 'stray', now());
         perform quarantine._stage('default', v_caller, 'object.discarded', 'object/' || v_key, '{}');
         return next v_key;
     end loop;

@@ -14,6 +14,7 @@ as $$
     from unnest(p_object_keys) as listed (object_key)
     left join quarantine.files on files.object_key = listed.object_key
     where (files.id is null or files.bytes_removed_at is not null)
+        and not exists (select from quarantine.parts where parts.object_key = listed.object_key)
         and not exists (select from quarantine.deletions where deletions.object_key = listed.object_key);
 $$;
 

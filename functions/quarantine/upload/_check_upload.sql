@@ -13,21 +13,28 @@ declare
     v_name text := p_declared ->> 'name';
     v_folder text := p_declared ->> 'folder';
     v_limit bigint := (select max_upload_bytes from quarantine.policy);
+    v_folders text[] := p_caller.folders;
     v_fault text := case
         when v_name ~ '[/\\]' or v_name in ('.', '..') then 'is a path'
         when v_name ~ c_unprintable then 'holds a control character'
         when length(v_name) not between 1 and 255 then 'must have 1 to 255 characters'
     end;
 begin
+    if p_caller.ticket_id is not null then
+        select least(max_bytes, v_limit), array[folder] into v_limit, v_folders
+        from quarantine.tickets
+        where id = p_caller.ticket_id;
+    end if;
+
     if v_fault is not null then
         raise exception 'the name %', v_fault
             using errcode = 'LZ010', hint = 'Send the file''s own name, without any folder.';
     elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
         raise exception 'the folder must have 1 to 255 characters, none of them a control character'
             using errcode = 'LZ011', hint = 'A folder is a label, such as case-1042.';
-    elsif v_folder <> all(p_caller.folders) and v_folder is not null then
-        raise exception 'the actor may not upload to this folder'
-            using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
+    elsif v_folder <> all(v_folders) and v_folder is not null then
+        raise exception 'this folder is not open to the caller'
+            using errcode = 'LZ006', hint = 'Name a folder from the actor''s folders claim, or the ticket''s.';
     elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then
         raise exception 'the parameter sha256 is not 64 hexadecimal digits'
             using errcode = 'LZ030', hint = 'Send what sha256sum prints, or leave it out.';

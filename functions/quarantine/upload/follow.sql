@@ -9,7 +9,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload');
+    v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload', p_or_ticket => true);
     v_file quarantine.files := quarantine._find(p_file_id, v_caller);
 begin
     if v_file.submitter <> v_caller.submitter then

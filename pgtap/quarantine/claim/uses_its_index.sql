@@ -3,7 +3,7 @@ select plan(1);
 insert into quarantine.files (
     id, tenant, name, uploaded_by, submitter, object_key, size_bytes, sha256, scan_status, reason, due_at
 )
-select gen_random_uuid(), 'default', 'a', 'a', 'a', n::text, 1, sha256(''), 'error', 'attempts_exhausted', null
+select gen_random_uuid(), 'default', 'a', 'a', 'a', 'files/' || n, 1, sha256(''), 'error', 'attempts_exhausted', null
 from generate_series(1, 5000) as n;
 select fixture.upload();
 analyze quarantine.files;

@@ -1,4 +1,4 @@
-select plan(8);
+select plan(9);
 
 select fixture.upload();
 
@@ -9,6 +9,7 @@ select is(
 )
 from (
     values
+    ('{"deadline": "3 minutes"}', 'lease_too_short'),
     ('{"store_reachable": false}', 'store_unreachable'),
     ('{"engine": null}', 'clamd_unreachable'),
     ('{"definitions_at": null}', 'definitions_undated'),

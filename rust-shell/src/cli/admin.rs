@@ -72,6 +72,8 @@ pub enum Policy {
         #[arg(required = true, value_name = "NAME=VALUE", value_parser = assignment)]
         changes: Vec<(String, String)>,
     },
+    /// Let rechecks go on after a burst of detections has paused them
+    ResumeRechecks,
 }
 
 #[derive(clap::Subcommand)]
@@ -155,7 +157,10 @@ impl Keys {
 impl Policy {
     pub(super) async fn run(self, global: &Global) -> Result<()> {
         let db = global.operator().await?;
-        if let Self::Set { changes } = self {
+        if let Self::ResumeRechecks = self {
+            sqlx::query("select quarantine.resume_rechecks()").execute(&db).await?;
+            return Ok(global.say(&json!({"rechecks_paused": false}), "Rechecks are running.")?);
+        } else if let Self::Set { changes } = self {
             sqlx::query("select quarantine.set_policy($1)").bind(Value::from_iter(changes)).execute(&db).await?;
         }
         let mut policy = rows(&db, "select * from quarantine.current_policy").await?[0].take();
@@ -178,7 +183,10 @@ impl Holds {
             Self::Place { file, folder, tenant, reason } => {
                 let call = sqlx::query_scalar("select quarantine.place_hold($1, $2, $3, $4)");
                 let id: Uuid = call.bind(reason).bind(file).bind(folder).bind(tenant).fetch_one(&db).await?;
-                global.say(&json!({"id": id}), &id.to_string())?;
+                let covered = sqlx::query_scalar("select count(*) from quarantine.files_on_hold where hold_id = $1");
+                let files: i64 = covered.bind(id).fetch_one(&db).await?;
+                eprintln!("Files under this hold now: {files}. Its id:");
+                global.say(&json!({"id": id, "files": files}), &id.to_string())?;
             }
             Self::Release { id } => {
                 sqlx::query("select quarantine.release_hold($1)").bind(id).execute(&db).await?;

@@ -80,9 +80,6 @@ async fn policy(config: &Config, db: &PgPool, findings: &mut Findings) {
         Ok(true) => findings.add("policy", Level::Warning, "scanning is off, so uploads are served unscanned"),
         Err(error) => findings.add("policy", Level::Failed, db::describe(&error)),
     }
-    if let Err(error) = scanning::guard_deadline(db, config.scan_deadline).await {
-        findings.add("policy", Level::Failed, db::describe(&error));
-    }
 }
 
 async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
@@ -108,7 +105,7 @@ async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
 
 async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
     let proof = Prover::new(config).prove(scanning::largest_upload(db).await?, true).await;
-    let report = Report { store_reachable: true, may_skip: false, clamd: proof.as_ref().ok().cloned() };
+    let report = Report::new(config, true, proof.as_ref().ok().cloned());
     // Fitness is SQL's to judge. The report is rolled back, so that no worker seems to exist.
     let fitness = scanning::report(&mut *db.begin().await?, "doctor", &report).await?;
 

@@ -64,6 +64,6 @@ async fn copy(mut response: Response, file: &File, sink: &mut impl Write) -> Res
         sink.write_all(&chunk)?;
         progress.inc(chunk.len() as u64);
     }
-    ensure!(hex::encode(hasher.finalize()) == file.sha256, "the download does not have the file's SHA-256");
+    ensure!(Some(hex::encode(hasher.finalize())) == file.sha256, "the download does not have the file's SHA-256");
     Ok(sink.flush()?)
 }

@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use reqwest::{Method, RequestBuilder, header};
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::client::{Client, Connection, Waiting};
 use super::{Global, download, output, verdict};
 use crate::db::files::{File, Filter, Page};
+use crate::http::TicketRequest;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,6 +32,17 @@ enum Command {
     },
     /// Show what has happened to a file
     History { id: Uuid },
+    /// List who has downloaded a file
+    Downloaders { id: Uuid },
+    /// Print a short-lived link to a viewable file
+    Link {
+        id: Uuid,
+        /// How long it works, up to 3600 [default: 300]
+        #[arg(long, value_name = "SECONDS")]
+        expires_in: Option<i32>,
+    },
+    /// Mint a ticket with which a browser can upload
+    Ticket(TicketRequest),
     /// Save a viewable file
     Download(download::Options),
     /// Accept a document (needs --actor)
@@ -88,7 +100,7 @@ struct Matching {
 }
 
 pub async fn run(Options { command, connection }: Options, global: &Global) -> Result<ExitCode> {
-    let decide = async |target: Target, action: &str, body: Option<serde_json::Value>| -> Result<()> {
+    let decide = async |target: Target, action: &str, body: Option<Value>| -> Result<()> {
         let client = connection.client()?;
         let request = target.request(&client, Method::POST, action);
         let file: File = client.json(body.into_iter().fold(request, |request, body| request.json(&body))).await?;
@@ -106,6 +118,22 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             let client = connection.client()?;
             let history = client.json(client.request(Method::GET, &format!("/v1/files/{id}/history"))).await?;
             super::chain::print_events(&history, global)?;
+        }
+        Command::Downloaders { id } => {
+            let client = connection.client()?;
+            let found: Value = client.json(client.request(Method::GET, &format!("/v1/files/{id}/downloaders"))).await?;
+            global.table(&found["items"], &["actor", "downloads", "first_at", "last_at"])?;
+        }
+        Command::Link { id, expires_in } => {
+            let client = connection.client()?;
+            let request = client.request(Method::POST, &format!("/v1/files/{id}/links"));
+            let link: Value = client.json(request.json(&json!({"expires_in": expires_in}))).await?;
+            global.say(&link, link["url"].as_str().unwrap_or_default())?;
+        }
+        Command::Ticket(wanted) => {
+            let client = connection.client()?;
+            let request = client.request(Method::POST, "/v1/upload-tickets").json(&wanted);
+            global.record(&client.json::<Value>(request).await?)?;
         }
         Command::Download(options) => download::run(options, &connection.client()?, global).await?,
         Command::Accept(target) => decide(target, "/accept", None).await?,

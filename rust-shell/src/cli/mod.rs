@@ -7,17 +7,19 @@ mod doctor;
 mod download;
 mod emit;
 mod files;
+mod import;
 mod incidents;
 mod output;
 mod reconcile;
 mod setup;
 mod upload;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use sqlx::PgPool;
 
 use crate::config::Config;
@@ -79,6 +81,8 @@ enum Command {
     /// Work with the configuration
     #[command(subcommand)]
     Config(setup::ConfigCommand),
+    /// Bring in existing files from a folder or an S3 prefix
+    Import(import::Options),
     /// Compare the store with the database
     Reconcile(reconcile::Options),
     /// Manage tenants and the actor tokens that they accept
@@ -93,6 +97,8 @@ enum Command {
     /// Manage legal holds
     #[command(subcommand)]
     Holds(admin::Holds),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// List and resolve breaches of the audit chain
     #[command(subcommand)]
     Incidents(incidents::Command),
@@ -131,6 +137,12 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Chain(options) => return chain::run(options, global).await,
         Command::Doctor => return doctor::run(global).await,
         Command::Reconcile(options) => return reconcile::run(options, global).await,
+        Command::Import(options) => return import::run(options, global).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lazaretto", &mut script);
+            std::io::stdout().write_all(&script)?;
+        }
         Command::Dev(options) => dev::run(options).await?,
         Command::Serve { role, listen } => {
             let config = global.config()?;

@@ -17,11 +17,15 @@ use crate::failure::Misconfigured;
 /// Roles that may each have a login of their own, as `<role>_database_url`.
 pub const LOGINS: [&str; 6] = ["api", "scanner", "drainer", "verifier", "emitter", "incident_admin"];
 
+const WEB_URL: &str = "an http:// or https:// URL";
+
 #[derive(Clone)]
 pub struct Config {
     pub env: String,
     pub allow_unscanned: bool,
     pub listen: SocketAddr,
+    pub public_url: Option<Url>,
+    pub cors_origins: Vec<String>,
     database: Option<PgConnectOptions>,
     logins: BTreeMap<&'static str, PgConnectOptions>,
     pub database_connections: u32,
@@ -69,6 +73,10 @@ impl Config {
             listen: source
                 .take("listen", "an address and port, such as 127.0.0.1:8080")?
                 .unwrap_or_else(|| ([127, 0, 0, 1], 8080).into()),
+            public_url: source.take_with("public_url", WEB_URL, web_url)?,
+            cors_origins: source
+                .take_with("cors_origins", "a list of origins, such as https://portal.example.org", origins)?
+                .unwrap_or_default(),
             database: database(&mut source, "database_url")?,
             logins,
             database_connections: count(&mut source, "database_connections", 10)? as u32,
@@ -111,9 +119,7 @@ impl Config {
 impl Location {
     /// Reads `<key>`, and for a bucket `<key>_endpoint`, `_region`, `_access_key_id` and `_secret_access_key`.
     pub fn read(source: &mut Source, key: &str) -> Result<Option<Self>, Misconfigured> {
-        let endpoint = source.take_with(&format!("{key}_endpoint"), "an http:// or https:// URL", |text| {
-            Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
-        })?;
+        let endpoint = source.take_with(&format!("{key}_endpoint"), WEB_URL, web_url)?;
         let region = source.take(&format!("{key}_region"), "a name")?;
         let (id_key, secret_key) = (format!("{key}_access_key_id"), format!("{key}_secret_access_key"));
         let keys = match (source.take(&id_key, "text")?, source.take(&secret_key, "text")?) {
@@ -136,6 +142,16 @@ impl Location {
 
 pub fn variables() -> impl Iterator<Item = (String, String)> {
     std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+/// Each as a browser would send it.
+fn origins(list: &str) -> Option<Vec<String>> {
+    let origin = |text| web_url(text).filter(|url| url.path() == "/").map(|url| url.origin().ascii_serialization());
+    list.split(',').filter(|text| !text.is_empty()).map(origin).collect()
 }
 
 fn database(source: &mut Source, key: &str) -> Result<Option<PgConnectOptions>, Misconfigured> {

@@ -62,9 +62,14 @@ fn read_file(path: &Path) -> Result<BTreeMap<String, String>, Misconfigured> {
         let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
         Misconfigured(format!("{shown} is not valid TOML at line {line}: {}", error.message()))
     })?;
-    let as_text = |value| match value {
-        toml::Value::String(text) => text,
-        other => other.to_string(),
-    };
     Ok(table.into_iter().map(|(key, value)| (key, as_text(value))).collect())
+}
+
+/// A list reads as it would in a variable, with commas.
+fn as_text(value: toml::Value) -> String {
+    match value {
+        toml::Value::String(text) => text,
+        toml::Value::Array(items) => items.into_iter().map(as_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
 }

@@ -4,27 +4,35 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
+use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::store::Stored;
 
-/// A file as `quarantine._present` gives it.
-#[derive(Debug, Serialize, Deserialize)]
+/// An uploaded file and its state.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct File {
     pub id: Uuid,
     pub folder: Option<String>,
     pub name: Option<String>,
     pub size_bytes: u64,
-    pub sha256: String,
+    /// Null until a resumable upload has been assembled.
+    pub sha256: Option<String>,
     pub media_type: Option<String>,
+    /// receiving, pending, complete or failed
     pub upload_state: String,
+    /// pending, clean, infected, skipped or error
     pub scan_status: String,
     pub reason: Option<String>,
+    /// The state in words that suit the uploader.
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signature: Option<String>,
+    /// Whether the content can be downloaded.
     pub viewable: bool,
+    /// Whether nothing more is awaited.
     pub r#final: bool,
+    /// unreviewed, accepted or rejected
     pub review_status: String,
     pub revision: i32,
     pub scan: Option<Scan>,
@@ -37,7 +45,7 @@ pub struct File {
     pub deleted_at: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Scan {
     pub backend: Option<String>,
     pub engine: Option<String>,
@@ -48,14 +56,14 @@ pub struct Scan {
     pub scanned_at: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Override {
     pub by: String,
     pub at: String,
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Page {
     pub items: Vec<File>,
     pub next: Option<Uuid>,
@@ -72,7 +80,8 @@ pub struct Declared {
     pub idempotency_key: Option<String>,
 }
 
-#[derive(Default, Serialize, Deserialize, clap::Args)]
+#[derive(Default, Serialize, Deserialize, clap::Args, IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct Filter {
     /// Only files in this folder
@@ -97,6 +106,7 @@ pub struct Filter {
 
 #[derive(sqlx::FromRow)]
 pub struct Opened {
+    pub file_id: Uuid,
     pub object_key: Option<String>,
     pub generation: i32,
     pub name: String,
@@ -114,10 +124,11 @@ pub enum Decision {
     Rescan,
 }
 
-/// The most bytes to accept.
-pub async fn admit(db: &PgPool, declared: &Declared, size: Option<i64>, caller: &Value) -> Result<u64> {
-    let call = sqlx::query_scalar::<_, i64>("select quarantine.admit($1, $2, $3)");
-    Ok(call.bind(Json(declared)).bind(size).bind(caller).fetch_one(db).await? as u64)
+/// The most bytes to accept, and the key to store them under.
+pub async fn admit(db: &PgPool, declared: &Declared, size: Option<i64>, caller: &Value) -> Result<(u64, String)> {
+    let call = sqlx::query_as::<_, (i64, String)>("select * from quarantine.admit($1, $2, $3)");
+    let (limit, key) = call.bind(Json(declared)).bind(size).bind(caller).fetch_one(db).await?;
+    Ok((limit as u64, key))
 }
 
 /// The outcome, and the file.
@@ -157,9 +168,14 @@ pub async fn open(db: &PgPool, id: Uuid, headers_only: bool, caller: &Value) -> 
     call.bind(id).bind(headers_only).bind(caller).fetch_one(db).await
 }
 
-pub async fn report_damage(db: &PgPool, id: Uuid, generation: i32, missing: bool) -> Result<bool> {
+pub async fn open_link(db: &PgPool, secret_sha256: &[u8], headers_only: bool) -> Result<Opened> {
+    let call = sqlx::query_as("select * from quarantine.open_link($1, $2)");
+    call.bind(secret_sha256).bind(headers_only).fetch_one(db).await
+}
+
+pub async fn report_damage(db: &PgPool, key: &str, generation: i32, missing: bool) -> Result<bool> {
     let call = sqlx::query_scalar("select quarantine.report_damage($1, $2, $3)");
-    call.bind(id).bind(generation).bind(missing).fetch_one(db).await
+    call.bind(key).bind(generation).bind(missing).fetch_one(db).await
 }
 
 pub async fn decide(db: &PgPool, decision: Decision, id: Uuid, revision: Option<i32>, caller: &Value) -> Result<File> {

@@ -6,6 +6,7 @@ use sqlx::{PgExecutor, PgPool, Result};
 use uuid::Uuid;
 
 use crate::clamd::reply::Version;
+use crate::config::Config;
 
 #[derive(Serialize, sqlx::FromRow)]
 pub struct Claim {
@@ -21,6 +22,11 @@ pub struct Claim {
     pub scan: bool,
     #[serde(skip)]
     pub alone: bool,
+    /// With these, `object_key` is where to assemble them.
+    #[serde(skip)]
+    pub part_keys: Option<Vec<String>>,
+    #[serde(skip)]
+    pub part_sizes: Option<Vec<i64>>,
 }
 
 /// What one read of a file showed.
@@ -29,6 +35,7 @@ pub struct Facts {
     pub missing: bool,
     #[serde(flatten)]
     pub read: Option<Read>,
+    pub part_digests: Option<String>,
     pub answer: Option<&'static str>,
     pub signature: Option<String>,
     #[serde(flatten)]
@@ -55,8 +62,16 @@ pub struct Provenance {
 pub struct Report {
     pub store_reachable: bool,
     pub may_skip: bool,
+    pub deadline: String,
     #[serde(flatten)]
     pub clamd: Option<Proof>,
+}
+
+impl Report {
+    pub fn new(config: &Config, store_reachable: bool, clamd: Option<Proof>) -> Self {
+        let deadline = format!("{} ms", config.scan_deadline.as_millis());
+        Self { store_reachable, may_skip: config.may_skip_scans(), deadline, clamd }
+    }
 }
 
 #[derive(Clone, Serialize)]
@@ -124,6 +139,10 @@ pub async fn defer(db: &PgPool, claim: &Claim, cause: &str) -> Result<(String, O
 
 pub async fn requeue_unscanned(db: &PgPool, worker: &str) -> Result<i32> {
     sqlx::query_scalar("select quarantine.requeue_unscanned($1)").bind(worker).fetch_one(db).await
+}
+
+pub async fn expire(db: &PgPool) -> Result<i32> {
+    sqlx::query_scalar("select quarantine.expire()").fetch_one(db).await
 }
 
 pub async fn claim_deletions(db: &PgPool) -> Result<Vec<String>> {

@@ -182,8 +182,9 @@ async fn start_postgres(folder: &Path) -> Result<Postgres> {
 
 /// Variables may tune the stack, but none may point it at another installation's database, store or clamd.
 fn read_config(file: &Path) -> Result<Config, Misconfigured> {
-    let tunes =
-        |name: &str| ["LOG_", "SCAN_", "SHUTDOWN_"].iter().any(|part| name.starts_with(&format!("LAZARETTO_{part}")));
+    let tunes = |name: &str| {
+        ["LOG_", "SCAN_", "SHUTDOWN_", "CORS_"].iter().any(|part| name.starts_with(&format!("LAZARETTO_{part}")))
+    };
     let variables = crate::config::variables().filter(|(name, _)| tunes(name));
     Config::read(Source::new(Some(file), variables.chain([("LAZARETTO_ENV".into(), "development".into())]))?)
 }

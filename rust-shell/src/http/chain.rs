@@ -2,32 +2,37 @@
 
 mod ingest;
 
+use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use axum::routing::{get, post};
-use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 use uuid::Uuid;
 
 use super::extract::{Caller, Id, Params};
+use super::schemas::{Attestation, ChainStatus, Events, Job, QueuedJob};
 use super::{Api, Problem};
 
-pub fn router() -> Router<Api> {
-    Router::new()
-        .route("/v1/chain/{family}/events", post(ingest::ingest).get(search))
-        .route("/v1/chain/status", get(status))
-        .route("/v1/chain/attest", get(attest))
-        .route("/v1/chain/verify", post(verify))
-        .route("/v1/chain/verify-jobs/{id}", get(job))
-        .route("/v1/files/{id}/history", get(history))
+pub fn router() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(ingest::ingest, search))
+        .routes(routes!(status))
+        .routes(routes!(attest))
+        .routes(routes!(verify))
+        .routes(routes!(job))
+        .routes(routes!(history))
 }
 
 /// The `{family}` in the path.
-struct Family(String);
+#[derive(IntoParams)]
+#[into_params(names("family"), parameter_in = Path)]
+struct Family(#[param(example = "audit")] String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Family {
     type Rejection = Problem;
@@ -38,7 +43,8 @@ impl<S: Send + Sync> FromRequestParts<S> for Family {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct Search {
     actor: Option<String>,
     resource: Option<String>,
@@ -49,6 +55,11 @@ struct Search {
     limit: Option<i32>,
 }
 
+/// Search the tenant's events, newest first
+#[utoipa::path(
+    get, path = "/v1/chain/{family}/events", tag = "chain", params(Family, Search),
+    responses((status = 200, description = "A page of events", body = Events)),
+)]
 async fn search(
     State(api): State<Api>,
     Caller(caller): Caller,
@@ -64,15 +75,29 @@ async fn search(
     Ok(Json(page.fetch_one(&api.db).await?))
 }
 
+/// List a file's events, oldest first
+#[utoipa::path(
+    get, path = "/v1/files/{id}/history", tag = "chain", params(Id),
+    responses((status = 200, description = "Its events", body = Events)),
+)]
 async fn history(State(api): State<Api>, Caller(caller): Caller, Id(id): Id) -> Result<Json<Value>, Problem> {
     Ok(Json(sqlx::query_scalar("select quarantine.history($1, $2)").bind(id).bind(caller).fetch_one(&api.db).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct StatusOf {
     family: Option<String>,
 }
 
+/// Show whether the chain can be trusted
+#[utoipa::path(
+    get, path = "/v1/chain/status", tag = "chain", params(StatusOf),
+    responses(
+        (status = 200, description = "Healthy or verifying", body = ChainStatus),
+        (status = 503, description = "Any other status", body = ChainStatus),
+    ),
+)]
 async fn status(
     State(api): State<Api>,
     Caller(caller): Caller,
@@ -83,12 +108,18 @@ async fn status(
     Ok((if status["passing"] == true { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(status)))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct Attest {
     family: String,
     event_id: Uuid,
 }
 
+/// Prove that an event is verified and anchored
+#[utoipa::path(
+    get, path = "/v1/chain/attest", tag = "chain", params(Attest),
+    responses((status = 200, description = "Its position, hash and anchor", body = Attestation)),
+)]
 async fn attest(
     State(api): State<Api>,
     Caller(caller): Caller,
@@ -98,13 +129,20 @@ async fn attest(
     Ok(Json(attest.bind(family).bind(event_id).bind(caller).fetch_one(&api.db).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Verify {
+    #[schema(example = "audit")]
     family: String,
+    /// tail, scrub or full
     r#loop: Option<String>,
 }
 
+/// Ask for a verification
+#[utoipa::path(
+    post, path = "/v1/chain/verify", tag = "chain", request_body = Verify,
+    responses((status = 202, description = "Queued", body = QueuedJob)),
+)]
 async fn verify(State(api): State<Api>, Caller(caller): Caller, body: Body) -> Result<impl IntoResponse, Problem> {
     let Verify { family, r#loop } = super::extract::small_json(body, r#"{"family": "audit", "loop": "full"}"#).await?;
     let job_id: Uuid = sqlx::query_scalar("select quarantine.verify_chain($1, $2, $3)")
@@ -118,6 +156,11 @@ async fn verify(State(api): State<Api>, Caller(caller): Caller, body: Body) -> R
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, poll_url)], answer))
 }
 
+/// Follow a verification
+#[utoipa::path(
+    get, path = "/v1/chain/verify-jobs/{id}", tag = "chain", params(Id),
+    responses((status = 200, description = "The job", body = Job)),
+)]
 async fn job(State(api): State<Api>, Caller(caller): Caller, Id(id): Id) -> Result<Json<Value>, Problem> {
     Ok(Json(sqlx::query_scalar("select quarantine.verify_job($1, $2)").bind(id).bind(caller).fetch_one(&api.db).await?))
 }

@@ -9,26 +9,47 @@ use super::extract::{Caller, Id, IfMatch, small_json};
 use super::{Api, Problem};
 use crate::db::files::{self, Decision, File};
 
+/// Accept the document in a viewable file
+#[utoipa::path(
+    post, path = "/v1/files/{id}/accept", tag = "decisions", params(Id, IfMatch),
+    responses((status = 200, description = "The file", body = File)),
+)]
 pub async fn accept(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<File, Problem> {
     Ok(files::decide(&api.db, Decision::Accept, id.0, revision.0, &caller.0).await?)
 }
 
+/// Reject the document in a viewable file
+#[utoipa::path(
+    post, path = "/v1/files/{id}/reject", tag = "decisions", params(Id, IfMatch),
+    responses((status = 200, description = "The file", body = File)),
+)]
 pub async fn reject(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<File, Problem> {
     Ok(files::decide(&api.db, Decision::Reject, id.0, revision.0, &caller.0).await?)
 }
 
+/// Scan a file again
+#[utoipa::path(
+    post, path = "/v1/files/{id}/rescan", tag = "decisions", params(Id, IfMatch),
+    responses((status = 200, description = "The file", body = File)),
+)]
 pub async fn rescan(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<File, Problem> {
     let file = files::decide(&api.db, Decision::Rescan, id.0, revision.0, &caller.0).await?;
     api.bells.queued.notify_one();
     Ok(file)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::ToSchema)]
 struct OverrideBody {
+    #[schema(value_type = String, required = true, min_length = 8, max_length = 500)]
     #[serde(default)]
     reason: Option<String>,
 }
 
+/// Release a skipped file, as a supervisor
+#[utoipa::path(
+    post, path = "/v1/files/{id}/scan-override", tag = "decisions", params(Id, IfMatch), request_body = OverrideBody,
+    responses((status = 200, description = "The file", body = File)),
+)]
 pub async fn scan_override(
     State(api): State<Api>,
     caller: Caller,
@@ -40,6 +61,11 @@ pub async fn scan_override(
     Ok(files::r#override(&api.db, id.0, &reason.unwrap_or_default(), revision.0, &caller.0).await?)
 }
 
+/// Delete a file's bytes and labels
+#[utoipa::path(
+    delete, path = "/v1/files/{id}", tag = "decisions", params(Id, IfMatch),
+    responses((status = 204, description = "Deleted, now or before")),
+)]
 pub async fn delete(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<StatusCode, Problem> {
     files::delete(&api.db, id.0, revision.0, &caller.0).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::{ACTOR_HEADER, Api, Problem};
@@ -39,6 +40,8 @@ impl FromRequestParts<Api> for Caller {
 }
 
 /// The `{id}` in the path.
+#[derive(IntoParams)]
+#[into_params(names("id"), parameter_in = Path)]
 pub struct Id(pub Uuid);
 
 impl<S: Send + Sync> FromRequestParts<S> for Id {
@@ -85,6 +88,8 @@ impl<'de> Deserialize<'de> for Wait {
 }
 
 /// The revision in `If-Match`, if any.
+#[derive(IntoParams)]
+#[into_params(names("If-Match"), parameter_in = Header)]
 pub struct IfMatch(pub Option<i32>);
 
 impl<S: Send + Sync> FromRequestParts<S> for IfMatch {
@@ -103,7 +108,7 @@ pub async fn small_json<T: DeserializeOwned>(body: Body, example: &str) -> Resul
         Problem::new(StatusCode::BAD_REQUEST, "invalid_body", detail)
     };
     let body = axum::body::to_bytes(body, LARGEST_JSON_BODY).await.map_err(|error| invalid(error.to_string()))?;
-    serde_json::from_slice(&body).map_err(|error| invalid(error.to_string()))
+    serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| invalid(error.to_string()))
 }
 
 pub fn text_header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Problem> {

@@ -7,23 +7,34 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::sync::broadcast::Receiver;
 use tokio::time::{Instant, timeout_at};
+use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::extract::{Caller, Id, Params, Wait};
+use super::schemas::Downloaders;
 use super::{Api, Problem};
 use crate::db::files::{self, File, Filter, Page};
 
 const FIRST_POLL: Duration = Duration::from_millis(50);
 const SLOWEST_POLL: Duration = Duration::from_millis(500);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct ShowParams {
+    /// The most seconds, up to 60, to hold the answer for a final state
+    #[param(value_type = Option<f64>, minimum = 0)]
     #[serde(default)]
     wait: Wait,
 }
 
+/// Show a file
+#[utoipa::path(
+    get, path = "/v1/files/{id}", tag = "files", params(Id, ShowParams),
+    responses((status = 200, description = "The file", body = File)),
+)]
 pub async fn show(
     State(api): State<Api>,
     Caller(caller): Caller,
@@ -35,12 +46,27 @@ pub async fn show(
     Ok(until_final(&api, look().await?, params.wait, settled, look).await)
 }
 
+/// List files, newest first
+#[utoipa::path(
+    get, path = "/v1/files", tag = "files", params(Filter),
+    responses((status = 200, description = "A page of files", body = Page)),
+)]
 pub async fn list(
     State(api): State<Api>,
     Caller(caller): Caller,
     Params(filter): Params<Filter>,
 ) -> Result<Json<Page>, Problem> {
     Ok(Json(files::list(&api.db, &filter, &caller).await?))
+}
+
+/// List who has downloaded a file
+#[utoipa::path(
+    get, path = "/v1/files/{id}/downloaders", tag = "files", params(Id),
+    responses((status = 200, description = "One item for each actor", body = Downloaders)),
+)]
+pub async fn downloaders(State(api): State<Api>, Caller(caller): Caller, Id(id): Id) -> Result<Json<Value>, Problem> {
+    let call = sqlx::query_scalar("select quarantine.downloaders($1, $2)");
+    Ok(Json(call.bind(id).bind(caller).fetch_one(&api.db).await?))
 }
 
 /// Looks again until the file is final or the time is up. `settled` must be older than `file`, or a bell is missed.

@@ -25,17 +25,23 @@ pub async fn copy(request: Request, declared: &mut Declared, writer: &mut Writer
     let mut file_name = None;
     while let Some(mut field) = form.next_field().await.map_err(unreadable)? {
         if field.file_name().is_some() || field.name() == Some("file") {
+            let mut next = field.chunk().await.map_err(unreadable)?;
+            // This is how a browser sends a file input that was left empty.
+            if field.file_name() == Some("") && next.as_ref().is_none_or(|chunk| chunk.is_empty()) {
+                continue;
+            }
             if file_name.replace(name_of(&field)?).is_some() {
                 let detail = "The form has a second file. Send one file a request.";
                 return Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, "too_many_files", detail));
             }
             declared.r#type = field.content_type().map(str::to_owned);
-            while let Some(chunk) = field.chunk().await.map_err(unreadable)? {
+            while let Some(chunk) = next {
                 file_bytes.fetch_add(chunk.len() as u64, Relaxed);
                 writer.write(chunk).await?;
                 if writer.size() > limit {
                     return Ok(());
                 }
+                next = field.chunk().await.map_err(unreadable)?;
             }
             continue;
         }

@@ -1,13 +1,14 @@
 //! Liveness, readiness and metrics.
 
+use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use axum::routing::get;
-use axum::{Json, Router};
 use serde_json::json;
 use sqlx::PgPool;
 use tokio_util::sync::CancellationToken;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use crate::store::Store;
 use crate::telemetry;
@@ -23,16 +24,26 @@ pub struct Health {
     pub shutdown: CancellationToken,
 }
 
-pub fn router(health: Health) -> Router {
-    let [live, ready, metrics] = ROUTES;
-    Router::new()
-        .route(live, get(async || Json(json!({"status": "ok"}))))
-        .route(ready, get(readiness))
-        .route(metrics, get(scrape))
-        .with_state(health)
+pub fn router(health: Health) -> OpenApiRouter {
+    OpenApiRouter::new().routes(routes!(liveness)).routes(routes!(readiness)).routes(routes!(scrape)).with_state(health)
 }
 
+/// Whether the process lives
+#[utoipa::path(
+    get, path = "/healthz", tag = "operations", security(()),
+    responses((status = 200, description = "It does", body = Object)),
+)]
+async fn liveness() -> impl IntoResponse {
+    Json(json!({"status": "ok"}))
+}
+
+/// Whether the database and the store can be reached
+///
 /// Scanners are reported and never counted, because uploads are admitted while clamd is down.
+#[utoipa::path(
+    get, path = "/readyz", tag = "operations", security(()),
+    responses((status = 200, description = "Yes", body = Object), (status = 503, description = "No", body = Object)),
+)]
 async fn readiness(State(health): State<Health>) -> impl IntoResponse {
     let pings = health.databases.iter().map(|db| sqlx::query("select").execute(db));
     let database = futures::future::try_join_all(pings).await.is_ok();
@@ -50,6 +61,11 @@ async fn readiness(State(health): State<Health>) -> impl IntoResponse {
     (status, Json(json!({"ready": ready, "database": database, "store": store, "scanners": scanners})))
 }
 
+/// Prometheus metrics
+#[utoipa::path(
+    get, path = "/metrics", tag = "operations", security(()),
+    responses((status = 200, description = "The text format", body = String)),
+)]
 async fn scrape(State(health): State<Health>) -> impl IntoResponse {
     if let Some((db, _)) = &health.files {
         // With the database down, the last values stand and the counters are still worth having.

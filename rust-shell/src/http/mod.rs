@@ -1,6 +1,7 @@
 //! The HTTP API. A handler parses, calls one function, and maps the result.
 
 mod actors;
+mod browsers;
 mod chain;
 mod content;
 mod decisions;
@@ -10,9 +11,12 @@ mod form;
 mod headers;
 mod health;
 mod linger;
+mod openapi;
 mod problem;
 pub mod refusals;
+pub mod schemas;
 mod server;
+mod tus;
 mod upload;
 
 use std::sync::Arc;
@@ -23,13 +27,16 @@ use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
-use axum::routing::{get, post};
 use sqlx::PgPool;
 use tokio_util::sync::CancellationToken;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
+pub use self::browsers::TicketRequest;
 pub use self::health::Health;
 use self::problem::Problem;
 pub use self::server::serve;
+use crate::config::Config;
 use crate::scan::Bells;
 use crate::store::Store;
 
@@ -37,6 +44,7 @@ pub const ACTOR_HEADER: &str = "lazaretto-actor";
 
 #[derive(Clone)]
 pub struct Api {
+    config: Arc<Config>,
     db: PgPool,
     store: Store,
     bells: Arc<Bells>,
@@ -45,24 +53,34 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn new(db: PgPool, store: Store, bells: Arc<Bells>, shutdown: CancellationToken) -> Self {
-        Self { db, store, bells, actors: Arc::default(), shutdown }
+    pub fn new(config: &Config, db: PgPool, store: Store, bells: Arc<Bells>, shutdown: CancellationToken) -> Self {
+        Self { config: Arc::new(config.clone()), db, store, bells, actors: Arc::default(), shutdown }
+    }
+
+    /// `path` as clients reach it, if `public_url` says how.
+    fn public_url(&self, path: &str) -> Option<String> {
+        self.config.public_url.as_ref().map(|base| format!("{}{path}", base.as_str().trim_end_matches('/')))
     }
 }
 
 /// A process without the API role still answers for its health and metrics.
 pub fn router(api: Option<Api>, health: Health) -> Router {
-    let operations = Router::new()
-        .route("/v1/files", post(upload::upload).get(files::list))
-        .route("/v1/files/{id}", get(files::show).delete(decisions::delete))
-        .route("/v1/files/{id}/content", get(content::content))
-        .route("/v1/files/{id}/accept", post(decisions::accept))
-        .route("/v1/files/{id}/reject", post(decisions::reject))
-        .route("/v1/files/{id}/rescan", post(decisions::rescan))
-        .route("/v1/files/{id}/scan-override", post(decisions::scan_override))
+    let cors = browsers::cors(api.as_ref().map_or(&[], |api| &api.config.cors_origins));
+    let operations = OpenApiRouter::new()
+        .routes(routes!(upload::upload, files::list))
+        .routes(routes!(files::show, decisions::delete))
+        .routes(routes!(files::downloaders))
+        .routes(routes!(content::content))
+        .routes(routes!(content::linked))
+        .routes(routes!(decisions::accept))
+        .routes(routes!(decisions::reject))
+        .routes(routes!(decisions::rescan))
+        .routes(routes!(decisions::scan_override))
+        .routes(routes!(browsers::create_ticket))
+        .routes(routes!(browsers::create_link))
+        .merge(tus::router())
         .merge(chain::router());
-    health::router(health)
-        .merge(api.map(|api| operations.with_state(api)).unwrap_or_default())
+    openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This path does not take that method.")
@@ -70,6 +88,8 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         // Each handler that reads a body sets its own limit.
         .layer(DefaultBodyLimit::disable())
         .layer(middleware::map_request(linger::guard_body))
+        .layer(cors)
+        .layer(middleware::from_fn(tus::speak))
         .layer(middleware::from_fn(finish))
 }
 

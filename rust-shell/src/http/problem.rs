@@ -99,7 +99,7 @@ impl IntoResponse for Problem {
         let (status, code) = (self.status, self.code);
         let document = self
             .with("type", "about:blank")
-            .with("title", status.canonical_reason())
+            .with("title", status.canonical_reason().unwrap_or(code))
             .with("status", status.as_u16())
             .with("code", code);
         let mut response = (status, Json(document.members)).into_response();

@@ -6,24 +6,41 @@ use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::Deserialize;
 use serde_json::Value;
+use utoipa::IntoParams;
 
 use super::extract::{Caller, Params, Wait, text_header};
 use super::files::until_final;
+use super::schemas::{Binary, UploadForm};
 use super::{Api, Problem, form};
 use crate::db::files::{self, Declared, File};
 use crate::store::Writer;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct UploadParams {
+    /// The file's own name, without a path
     name: Option<String>,
+    /// Your own label for where it belongs
     folder: Option<String>,
+    /// The digest that should arrive, in hexadecimal
     sha256: Option<String>,
+    /// The number of bytes that should arrive
+    #[param(value_type = Option<u64>)]
     size: Option<String>,
+    /// The most seconds, up to 60, to hold the answer for a final state
+    #[param(value_type = Option<f64>, minimum = 0)]
     #[serde(default)]
     wait: Wait,
 }
 
+/// Upload a file
+#[utoipa::path(
+    post, path = "/v1/files", tag = "files",
+    params(UploadParams, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry harmless")),
+    request_body(content((Binary = "application/octet-stream"), (UploadForm = "multipart/form-data"))),
+    responses((status = 201, description = "The file", body = File)),
+)]
 pub async fn upload(
     State(api): State<Api>,
     Caller(caller): Caller,
@@ -59,9 +76,9 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     // A form's length only says how large its file is at least.
     let size =
         if is_form { length.map(|length| length - form::OVERHEAD as i64).filter(|size| *size > 0) } else { length };
-    let limit = files::admit(&api.db, &declared, size, &caller).await?;
+    let (limit, key) = files::admit(&api.db, &declared, size, &caller).await?;
 
-    let mut writer = api.store.writer().await?;
+    let mut writer = api.store.writer(key).await?;
     let copied = match is_form {
         true => form::copy(request, &mut declared, &mut writer, limit).await,
         false => copy(request, &mut writer, limit).await,

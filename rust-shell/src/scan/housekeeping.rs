@@ -1,4 +1,4 @@
-//! The scanner's chores: removing bytes that are due, and requeueing files that passed without a real scan.
+//! The scanner's chores: expiring uploads, removing bytes that are due, and requeueing files that passed unscanned.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,12 +31,14 @@ async fn round(scanner: &Scanner) -> Result<bool> {
         tracing::info!(requeued, "files that passed without a real scan were requeued");
     }
 
+    let expired = scanning::expire(&scanner.db).await?;
+
     // In a store that is not ours every object would seem to be gone already, so it is checked on both sides.
     let Scanner { db, store, .. } = scanner;
     store.check_unless_recent().await?;
     let due = scanning::claim_deletions(db).await?;
     if due.is_empty() {
-        return Ok(requeued > 0);
+        return Ok(requeued + expired > 0);
     }
     let removals = stream::iter(due).map(|key| async move { store.remove(&key).await.map(|()| key) });
     let (removed, failed): (Vec<_>, Vec<_>) =

@@ -5,6 +5,7 @@ mod inspection;
 mod media_type;
 mod pass;
 pub mod prover;
+mod source;
 pub mod worker;
 
 use std::sync::Arc;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use futures::TryStreamExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::Scanner;
 use super::inspection::Inspection;
 use super::prover::Proven;
+use super::source::Source;
 use crate::clamd::reply::Reply;
 use crate::clamd::{Fault, Instream};
 use crate::db::scanning::{self, Claim, Facts};
@@ -48,15 +48,9 @@ pub async fn run(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, h
 }
 
 async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {
-    let store = &scanner.store;
-    let outage = |error: store::Error| {
-        tracing::warn!(file = %claim.file_id, %error, "pass cut off");
-        "outage"
-    };
-    let mut blocks = match timeout_at(deadline, store.blocks(&claim.object_key, 0..claim.size_bytes + 1)).await {
-        Ok(Ok((_, blocks))) => blocks,
-        Ok(Err(store::Error::Missing)) => return Ok(Facts { missing: true, ..Facts::default() }),
-        Ok(Err(error)) => return Err(outage(error)),
+    let mut source = match timeout_at(deadline, Source::open(&scanner.store, claim)).await {
+        Ok(Ok(source)) => source,
+        Ok(Err(error)) => return unread(claim, error),
         Err(_) => return Err(blame_for_time_out(scanner).await),
     };
 
@@ -70,24 +64,40 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
     };
     let mut inspection = Inspection::default();
     let read = async {
-        while let Some(block) = blocks.try_next().await? {
+        while let Some(block) = source.next_block().await? {
             if let Some(stream) = &mut stream {
                 stream.send(&block).await;
             }
             inspection.add(block);
         }
-        Ok(())
+        source.finish().await
     };
-    match timeout_at(deadline, read).await {
-        Ok(read) => read.map_err(outage)?,
+    let part_digests = match timeout_at(deadline, read).await {
+        Ok(Ok(part_digests)) => part_digests,
+        Ok(Err(error)) => return unread(claim, error),
         Err(_) => return Err(blame_for_time_out(scanner).await),
-    }
+    };
 
     let (answer, signature) = match stream {
         Some(stream) => answer(claim, stream, deadline).await,
         None => ("unscanned", None),
     };
-    Ok(Facts { missing: false, read: Some(inspection.finish()), answer: Some(answer), signature, provenance })
+    Ok(Facts {
+        missing: false,
+        read: Some(inspection.finish()),
+        part_digests,
+        answer: Some(answer),
+        signature,
+        provenance,
+    })
+}
+
+fn unread(claim: &Claim, error: store::Error) -> Result<Facts, Cause> {
+    if let store::Error::Missing = error {
+        return Ok(Facts { missing: true, ..Facts::default() });
+    }
+    tracing::warn!(file = %claim.file_id, %error, "pass cut off");
+    Err("outage")
 }
 
 async fn answer(claim: &Claim, stream: Instream<'_>, deadline: Instant) -> (&'static str, Option<String>) {

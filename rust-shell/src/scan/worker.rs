@@ -108,7 +108,7 @@ impl Worker {
             (_, Err(fault)) => fault.to_string(),
             (_, Ok(proof)) => proof.failed_probes.join("; "),
         };
-        let report = Report { store_reachable: stored.is_ok(), may_skip: config.may_skip_scans(), clamd: proof.ok() };
+        let report = Report::new(config, stored.is_ok(), proof.ok());
         let fitness = scanning::report(db, name, &report).await?;
 
         if self.fitness.as_ref() != Some(&fitness) {

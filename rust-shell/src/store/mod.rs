@@ -23,8 +23,6 @@ use crate::config::Location;
 /// The unit of verification. The constraint on `block_digests` counts in the same size.
 pub const BLOCK: u64 = 1 << 20;
 
-const FILES: &str = "files";
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the object is missing")]
@@ -76,7 +74,7 @@ impl Store {
     }
 
     pub fn list(&self) -> BoxStream<'static, Result<ObjectMeta, Error>> {
-        self.objects.list(Some(&FILES.into())).map_err(unreachable).boxed()
+        self.objects.list(Some(&"files".into())).map_err(unreachable).boxed()
     }
 
     /// An object counts as missing only from a store that is known to be ours.

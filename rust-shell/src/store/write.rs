@@ -5,7 +5,7 @@ use object_store::buffered::BufWriter;
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
 
-use super::{Error, FILES, Store, path, unreachable};
+use super::{Error, Store, path, unreachable};
 
 pub struct Writer {
     key: String,
@@ -22,11 +22,9 @@ pub struct Stored {
 }
 
 impl Store {
-    /// Starts an object under a fresh random key, so that nothing is ever overwritten.
-    pub async fn writer(&self) -> Result<Writer, Error> {
+    /// Starts an object under a key that SQL has just minted, so that nothing is ever overwritten.
+    pub async fn writer(&self, key: String) -> Result<Writer, Error> {
         self.check_unless_recent().await?;
-        let name = hex::encode(rand::random::<[u8; 16]>());
-        let key = format!("{FILES}/{}/{name}", &name[..2]);
         let object = BufWriter::with_capacity(self.objects.clone(), path(&key)?, self.part_bytes);
         Ok(Writer { key, object: object.with_max_concurrency(2), hasher: Sha256::new(), size: 0 })
     }

@@ -38,5 +38,12 @@ async fn content_is_an_uncached_sandboxed_attachment() {
     let head = stack.api.request(Method::HEAD, &path(&pdf, "/content?disposition=inline")).ask().await;
     assert_eq!((head.header("content-type"), head.header("content-length")), ("application/pdf", "15"));
     assert!(head.header("content-disposition").starts_with("inline"));
+    stack
+        .api
+        .get(&path(&pdf, "/content"))
+        .header("range", "bytes=99-")
+        .ask()
+        .await
+        .refused(416, "range_not_satisfiable");
     assert_eq!(stack.story(&pdf).await, "uploaded scan_completed");
 }

@@ -115,6 +115,24 @@ async fn accept_and_rescan_never_leave_an_accepted_unviewable_file() {
 }
 
 #[tokio::test]
+async fn a_new_keep_time_waits_for_a_rescan() {
+    let (stack, file) = with_a_pending_file().await;
+    stack.sql(&settle(&file, &stack.sql(&claim("a")).await, "found")).await;
+    let mut rescans = stack.db.begin().await.unwrap();
+    run(&mut rescans, "lock table quarantine.deletions in row exclusive mode").await;
+    tokio::join!(stack.policy(json!({"keep_infected": "90 days"})), async {
+        stack
+            .until_sql(
+                "select count(*) from pg_locks where relation = 'quarantine.deletions'::regclass and not granted",
+                "1",
+            )
+            .await;
+        assert!(run(&mut rescans, &format!("select quarantine.rescan('{}')", id(&file))).await.contains("pending"));
+        rescans.commit().await.unwrap();
+    });
+}
+
+#[tokio::test]
 async fn a_hold_being_placed_stops_a_deletion() {
     let (stack, file) = with_a_clean_file().await;
     let hold = format!("select quarantine.place_hold('a lawsuit', '{}')", id(&file));

@@ -61,7 +61,8 @@ async fn names_in_any_script_survive_the_query_the_form_and_the_download() {
 async fn a_form_carries_a_file_of_the_largest_size_and_an_extended_name() {
     let stack = Stack::prepare(Backend::Folder).await.with_limit("6MiB").await.running().await;
     let bytes = noise(1, 6 * MIB);
-    let head = "--b\r\nContent-Disposition: form-data; name=file; filename=x; filename*=utf-8''%C3%A9.bin\r\n\r\n";
+    let head = "--b\r\nContent-Disposition: form-data; name=unused; filename=\"\"\r\n\r\n\r\n\
+                --b\r\nContent-Disposition: form-data; name=file; filename=x; filename*=utf-8''%C3%A9.bin\r\n\r\n";
     let request = stack.api.post("/v1/files?wait=60").header("content-type", "multipart/form-data; boundary=b");
     let file = request.body([head.as_bytes(), &bytes, b"\r\n--b--"].concat()).ask().await.json(201);
     assert_eq!((&file["name"], &file["sha256"]), (&json!("é.bin"), &json!(sha256(&bytes))));

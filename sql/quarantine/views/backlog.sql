@@ -8,7 +8,8 @@ select
     coalesce(
         now() - min(queued_at) filter (where not bulk) > (select policy.backlog_warn_age from quarantine.policy), false
     ) as late,
-    (select not policy.scanning from quarantine.policy) as scanning_off
+    (select not policy.scanning from quarantine.policy) as scanning_off,
+    exists (select 1 from quarantine.recheck_detections where recheck_detections.paused) as rechecks_paused
 from quarantine.files
 where due_at is not null;
 

@@ -14,7 +14,10 @@ select
     retry_base,
     retry_cap,
     keep_infected,
-    keep_error
+    keep_error,
+    upload_ttl,
+    recheck_after,
+    recheck_burst
 from quarantine.policy;
 
 comment on view quarantine.current_policy is

@@ -5,6 +5,7 @@ select
     judged.problem,
     case judged.problem
         when 'silent' then 'The worker has stopped reporting. Start it again.'
+        when 'lease_too_short' then 'Raise the policy''s lease above this worker''s scan_deadline.'
         when 'store_unreachable' then 'Run `lazaretto doctor` beside the worker.'
         when 'clamd_unreachable' then 'Start clamd, and point clamd_socket at its LocalSocket.'
         when 'definitions_undated' then 'clamd has no daily database. Run freshclam.'
@@ -25,6 +26,7 @@ cross join quarantine.policy
 cross join lateral (
     select case
         when scanners.reported_at < now() - policy.lease - interval '1 minute' then 'silent'
+        when scanners.deadline >= policy.lease then 'lease_too_short'
         when not scanners.store_reachable then 'store_unreachable'
         when scanners.engine is null then 'clamd_unreachable'
         when scanners.definitions is null or scanners.definitions_at is null then 'definitions_undated'

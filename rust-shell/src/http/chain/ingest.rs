@@ -11,12 +11,18 @@ use uuid::Uuid;
 use super::Family;
 use crate::chain::intake::{BadInput, Batch};
 use crate::http::extract::Caller;
+use crate::http::schemas::{EventIds, NewEvent};
 use crate::http::{Api, Problem};
 
 const LARGEST_BODY: usize = 8 << 20;
 /// Up to this size, reading a stranger's body costs less than asking the database who they are.
 const SMALL_BODY: u64 = 64 << 10;
 
+/// Log one event, an array of them, or NDJSON: all or nothing
+#[utoipa::path(
+    post, path = "/v1/chain/{family}/events", tag = "chain", params(Family), request_body = NewEvent,
+    responses((status = 202, description = "Accepted and durable", body = EventIds)),
+)]
 pub(super) async fn ingest(
     State(api): State<Api>,
     Caller(caller): Caller,

@@ -67,6 +67,13 @@ pub fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) -> impl Futu
     }
 }
 
+/// A program from the Python environment that `infra/setup.sh test` makes.
+pub fn python_tool(name: &str) -> Command {
+    let program = std::env::home_dir().unwrap().join(".local/share/lazaretto/python/bin").join(name);
+    assert!(program.exists(), "{} is missing: run `infra/setup.sh test`", program.display());
+    Command::new(program)
+}
+
 /// The binary, with none of the developer's own `LAZARETTO_*` variables.
 pub fn lazaretto() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lazaretto"));
@@ -85,8 +92,12 @@ pub struct Ran {
 
 impl Ran {
     pub async fn from(command: Command) -> Self {
+        Self::within(120, command).await
+    }
+
+    pub async fn within(seconds: u64, command: Command) -> Self {
         let mut command = tokio::process::Command::from(command);
-        let output = tokio::time::timeout(Duration::from_secs(120), command.kill_on_drop(true).output());
+        let output = tokio::time::timeout(Duration::from_secs(seconds), command.kill_on_drop(true).output());
         let output = output.await.expect("the command ends").unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }

@@ -1,0 +1,17 @@
+create or replace function quarantine._draw_ticket(
+    p_ticket_id uuid,
+    p_files int
+)
+returns void
+language plpgsql
+as $$
+begin
+    update quarantine.tickets set files = files + p_files where id = p_ticket_id and files < max_files;
+    if not found then
+        raise exception 'the upload ticket is used up' using errcode = 'LZ041', hint = 'Ask for a new one.';
+    end if;
+end;
+$$;
+
+comment on function quarantine._draw_ticket is
+'Counts files against a ticket, and refuses if it has none left.';

@@ -1,0 +1,41 @@
+create or replace function quarantine._delete(
+    p_file quarantine.files,
+    p_caller quarantine.caller
+)
+returns void
+language plpgsql
+as $$
+declare
+    v_file quarantine.files;
+begin
+    update quarantine.files
+    set deleted_at = now(),
+        deleted_by = p_caller.actor,
+        name = null,
+        folder = null,
+        declared_type = null,
+        override_reason = null,
+        due_at = null,
+        claim_token = null,
+        claimed_by = null,
+        claimed_at = null,
+        revision = revision + 1
+    where id = p_file.id
+        and deleted_at is null
+        and not exists (select from quarantine.files_on_hold where file_id = p_file.id)
+    returning * into v_file;
+
+    if found then
+        delete from quarantine.uploads where file_id = v_file.id;
+        perform quarantine._announce(v_file, p_caller, 'file.deleted');
+        perform quarantine._announce_revocation(p_file, v_file, p_caller, 'deleted');
+        perform quarantine._queue_deletion(v_file, 'deleted');
+    elsif p_file.deleted_at is null then
+        raise exception 'the file is under a legal hold'
+            using errcode = 'LZ027', hint = 'An operator lifts holds with `lazaretto holds release`.';
+    end if;
+end;
+$$;
+
+comment on function quarantine._delete is
+'Deletes a locked file, unless it is under a legal hold. Call _await_holds before locking it.';

@@ -1,0 +1,49 @@
+create or replace function quarantine._claim_rechecks(
+    p_worker text,
+    p_slots int
+)
+returns table (
+    file_id uuid,
+    token uuid,
+    generation int,
+    object_key text,
+    size_bytes bigint
+)
+language plpgsql
+as $$
+declare
+    v_policy quarantine.policy := (select policy from quarantine.policy);
+    v_scanner quarantine.scanners := (select scanners from quarantine.scanners where worker = p_worker);
+    v_due record;
+begin
+    if exists (select from quarantine.recheck_detections where paused) then
+        return;
+    end if;
+    for v_due in
+        select rechecks.file_id, rechecks.generation, files.object_key, files.size_bytes,
+            files.generation = rechecks.generation and files.scan_status in ('clean', 'skipped')
+                and files.deleted_at is null and rechecks.attempts < v_policy.max_attempts as wanted
+        from quarantine.rechecks
+        join quarantine.files on files.id = rechecks.file_id
+        where rechecks.due_at <= now()
+            and rechecks.definitions <> v_scanner.definitions and rechecks.definitions_at <= v_scanner.definitions_at
+        order by rechecks.due_at
+        limit p_slots
+        for update of rechecks skip locked
+    loop
+        if not v_due.wanted then
+            delete from quarantine.rechecks where rechecks.file_id = v_due.file_id;
+            continue;
+        end if;
+        return query
+        update quarantine.rechecks
+        set claim_token = gen_random_uuid(), claimed_by = p_worker, due_at = now() + v_policy.lease, attempts = attempts + 1
+        where rechecks.file_id = v_due.file_id
+        returning rechecks.file_id, claim_token, rechecks.generation, v_due.object_key::text, v_due.size_bytes;
+    end loop;
+end;
+$$;
+
+comment on function quarantine._claim_rechecks is
+'Claims rechecks that are due and for which the worker has newer definitions. The files themselves stay as they '
+'are.';

@@ -1,0 +1,37 @@
+create or replace function quarantine._settle_recheck(
+    p_pass quarantine.pass
+)
+returns text
+language plpgsql
+as $$
+declare
+    v_file quarantine.files;
+    v_worker text;
+begin
+    select * into v_file from quarantine.files
+    where id = p_pass.file_id and generation = p_pass.generation
+        and scan_status in ('clean', 'skipped') and deleted_at is null
+    for no key update;
+    select claimed_by into v_worker from quarantine.rechecks
+    where file_id = v_file.id and claim_token = p_pass.token
+    for update;
+
+    if not found then
+        return 'stale';
+    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer in ('broken', 'error') then
+        return quarantine._defer_recheck(v_file.id, p_pass.token, 'fault');
+    elsif not quarantine._trusted(v_worker, p_pass) then
+        return quarantine._defer_recheck(v_file.id, p_pass.token, 'outage');
+    elsif quarantine._finding(p_pass) is distinct from 'malware_detected' then
+        perform quarantine._plan_recheck(v_file, p_pass, now());
+        return 'unchanged';
+    end if;
+    perform quarantine._conclude(v_file, p_pass, 'complete', 'infected', 'malware_detected');
+    perform quarantine._count_recheck_detection();
+    return 'infected';
+end;
+$$;
+
+comment on function quarantine._settle_recheck is
+'Takes the facts of a recheck. Only a detection in our own bytes changes the file. Returns infected, unchanged, '
+'deferred or stale.';

@@ -1,0 +1,34 @@
+create or replace function quarantine.expire(
+    p_limit int default 200
+)
+returns int
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_file quarantine.files;
+    v_count int := 0;
+begin
+    for v_file in
+        select files.* from quarantine.uploads
+        join quarantine.files on files.id = uploads.file_id
+        where uploads.expires_at <= now()
+        limit p_limit
+        for no key update skip locked
+    loop
+        delete from quarantine.uploads where file_id = v_file.id;
+        perform quarantine._conclude(v_file, null, 'failed', 'pending', 'upload_expired');
+        v_count := v_count + 1;
+    end loop;
+
+    -- For a day a ticket can still be told that it has expired.
+    delete from quarantine.tickets where expires_at < now() - interval '1 day';
+    delete from quarantine.links where expires_at < now();
+    return v_count;
+end;
+$$;
+
+comment on function quarantine.expire is
+'Fails a batch of resumable uploads that have gone quiet, and forgets old tickets and links. Returns how many '
+'uploads.';

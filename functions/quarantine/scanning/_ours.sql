@@ -1,0 +1,20 @@
+create or replace function quarantine._ours(
+    p_file quarantine.files,
+    p_pass quarantine.pass
+)
+returns boolean
+language plpgsql
+stable
+as $$
+begin
+    return (p_pass.size_bytes = p_file.size_bytes and case
+        when p_file.object_key is not null then decode(p_pass.sha256, 'hex') = p_file.sha256
+        else decode(p_pass.part_digests, 'hex') = (
+            select string_agg(sha256, '' order by start) from quarantine.parts where file_id = p_file.id
+        )
+    end) is true;
+end;
+$$;
+
+comment on function quarantine._ours is
+'Whether the pass read the very bytes that we stored: the object, or before there is one, every part.';

@@ -1,0 +1,194 @@
+//! `lazaretto import`: existing files enter as pending, behind live uploads.
+
+mod source;
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use futures::{StreamExt, TryStreamExt, stream};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use sqlx::PgPool;
+use sqlx::types::Json;
+use uuid::Uuid;
+
+use self::source::{Entry, Source};
+use super::{Global, output, verdict};
+use crate::config::Location;
+use crate::db;
+use crate::failure::{self, Misconfigured};
+use crate::store::{self, Marking, Store};
+
+const BATCH: usize = 100;
+const COPIES_AT_ONCE: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A folder, or s3://bucket/prefix. Running it again takes only what is new or has changed
+    source: String,
+    /// Where to write one JSON line for each file, with its old path and its new id or the error
+    #[arg(long, default_value = "import-map.ndjson", value_name = "FILE")]
+    map: PathBuf,
+    /// One folder label for all the files [default: each file's folder within the source]
+    #[arg(long)]
+    folder: Option<String>,
+    #[arg(long, default_value = "default")]
+    tenant: String,
+}
+
+/// A file on its way in, as the SQL functions take it.
+#[derive(Serialize)]
+struct Item {
+    #[serde(skip)]
+    path: String,
+    identity: String,
+    name: String,
+    folder: Option<String>,
+    size: u64,
+    object_key: Option<String>,
+    stored_sha256: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Tally {
+    imported: u64,
+    already_imported: u64,
+    failed: u64,
+}
+
+struct Import {
+    options: Options,
+    source: Source,
+    db: PgPool,
+    store: Store,
+}
+
+/// The map and the counts.
+struct Ledger {
+    map: BufWriter<tempfile::NamedTempFile>,
+    tally: Tally,
+    progress: ProgressBar,
+}
+
+/// Exits 1 if any file was left out.
+pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
+    let config = global.config()?;
+    let source = Source::open(&options.source, config.store()?)?;
+    let map_folder = options.map.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    if source.contains(&Location::Folder(map_folder.into())) || source.contains(config.store()?) {
+        return Err(Misconfigured("the map (--map) and the store must both lie outside the source".into()).into());
+    }
+    let unwritable = |error| Misconfigured(format!("cannot write {}: {error}", options.map.display()));
+    let map = BufWriter::new(tempfile::NamedTempFile::new_in(map_folder).map_err(unwritable)?);
+    let db = db::pool(&config, "operator").await?;
+    let store = Store::open(config.store()?, db.clone(), Marking::OnFirstUse)?;
+
+    let style = ProgressStyle::with_template("{spinner} {human_pos} files, {per_sec}").expect("a valid template");
+    let mut ledger = Ledger { map, tally: Tally::default(), progress: ProgressBar::no_length().with_style(style) };
+    let import = Import { options, source, db, store };
+    let mut batches = import.source.entries().chunks(BATCH);
+    while let Some(batch) = batches.next().await {
+        import.batch(batch.into_iter().collect::<Result<_>>()?, &mut ledger).await?;
+    }
+
+    let Ledger { map, tally, progress } = ledger;
+    progress.finish_and_clear();
+    map.into_inner()?.persist(&import.options.map)?;
+    let (Tally { imported, already_imported, failed }, map) = (&tally, import.options.map.display());
+    global.say(
+        &tally,
+        &format!("Imported {imported}, had {already_imported} already, left out {failed}. The map is {map}."),
+    )?;
+    Ok(verdict(tally.failed == 0))
+}
+
+impl Import {
+    async fn batch(&self, entries: Vec<Entry>, ledger: &mut Ledger) -> Result<()> {
+        let mut items = Vec::new();
+        for Entry { path, state } in entries {
+            match state {
+                Ok((size, changed)) => items.push(self.item(path, size, changed)),
+                Err(cause) => ledger.left_out(&path, &cause)?,
+            }
+        }
+        let begin = sqlx::query_as("select * from quarantine.begin_imports($1, $2)").bind(&self.options.tenant);
+        let begun: Vec<(Option<Uuid>, Option<String>, Option<String>)> =
+            begin.bind(Json(&items)).fetch_all(&self.db).await?;
+
+        let mut wanted = Vec::new();
+        for (item, begun) in items.into_iter().zip(begun) {
+            match begun {
+                (Some(id), ..) => {
+                    ledger.tally.already_imported += 1;
+                    ledger.entered(&item.path, id)?;
+                }
+                (_, Some(key), _) => wanted.push((item, key)),
+                (.., refusal) => ledger.left_out(&item.path, &refusal.unwrap_or_default())?,
+            }
+        }
+
+        let mut copied = Vec::new();
+        let copies = stream::iter(wanted).map(async |(item, key)| (self.copy(&item, key).await, item));
+        for (copy, item) in copies.buffered(COPIES_AT_ONCE).collect::<Vec<_>>().await {
+            match copy {
+                Ok(stored) => {
+                    copied.push(Item { object_key: Some(stored.key), stored_sha256: Some(stored.sha256), ..item })
+                }
+                Err(error) if error.is::<store::Error>() => return Err(error),
+                Err(error) => ledger.left_out(&item.path, &failure::describe(&error))?,
+            }
+        }
+        let finish = sqlx::query_scalar("select quarantine.finish_imports($1, $2)").bind(&self.options.tenant);
+        for (item, id) in copied.iter().zip(finish.bind(Json(&copied)).fetch_all(&self.db).await?) {
+            ledger.tally.imported += 1;
+            ledger.entered(&item.path, id)?;
+        }
+        Ok(())
+    }
+
+    fn item(&self, path: String, size: u64, changed: u128) -> Item {
+        let (folder, name) = path.rsplit_once('/').map_or((None, &*path), |(folder, name)| (Some(folder), name));
+        Item {
+            identity: format!("{size} {changed} {}/{path}", self.source.address()),
+            name: name.to_owned(),
+            folder: self.options.folder.as_deref().or(folder).map(str::to_owned),
+            size,
+            object_key: None,
+            stored_sha256: None,
+            path,
+        }
+    }
+
+    async fn copy(&self, item: &Item, key: String) -> Result<store::Stored> {
+        let (mut chunks, mut writer) = (self.source.read(&item.path).await?, self.store.writer(key).await?);
+        let copied = async {
+            while writer.size() <= item.size
+                && let Some(chunk) = chunks.try_next().await?
+            {
+                writer.write(chunk).await?;
+            }
+            ensure!(writer.size() == item.size, "it changed while it was read");
+            Ok(())
+        };
+        if let Err(error) = copied.await {
+            writer.abandon().await;
+            return Err(error);
+        }
+        Ok(writer.finish().await?)
+    }
+}
+
+impl Ledger {
+    fn entered(&mut self, path: &str, id: Uuid) -> std::io::Result<()> {
+        self.progress.inc(1);
+        writeln!(self.map, "{}", serde_json::json!({"path": path, "id": id}))
+    }
+
+    fn left_out(&mut self, path: &str, cause: &str) -> std::io::Result<()> {
+        self.tally.failed += 1;
+        self.progress.suspend(|| output::complain(&format!("{path:?}: {cause}")));
+        writeln!(self.map, "{}", serde_json::json!({"path": path, "error": cause}))
+    }
+}

@@ -1,0 +1,64 @@
+//! New definitions find what the old ones missed.
+
+use chrono::Utc;
+use lazaretto::clamd::probe::TEST_SIGNATURES_MARK;
+use lazaretto::local::test_signatures::write_daily;
+use serde_json::json;
+use tokio::io::AsyncWriteExt;
+
+use crate::support::api::{Ask, id, outcome};
+use crate::support::{Stack, eicar, eventually};
+
+/// As freshclam would: a newer daily database, and a reload of the running clamd.
+async fn publish(stack: &Stack, version: u32, threats: &[&[u8]]) {
+    let eicar = eicar();
+    let known = [("Eicar", &eicar[..]), ("Mark", TEST_SIGNATURES_MARK)];
+    let detected: Vec<_> = known.into_iter().chain(threats.iter().map(|bytes| ("New.Threat", *bytes))).collect();
+    write_daily(&stack.clamd.database, version, Utc::now(), &detected).unwrap();
+    tokio::net::UnixStream::connect(&stack.clamd.socket).await.unwrap().write_all(b"zRELOAD\0").await.unwrap();
+}
+
+#[tokio::test]
+async fn a_downloaded_file_is_quarantined_with_its_downloaders_listed() {
+    let stack = Stack::start().await;
+    stack.cli(&["policy", "set", "recheck_after=0,7 days"]).await.succeeds();
+    let (threat, harmless) = (stack.api.scanned("unknown today").await, stack.api.scanned("harmless for good").await);
+    for role in ["caseworker", "supervisor", "caseworker"] {
+        assert_eq!(stack.api_as(role).content(&threat).await.status, 200);
+    }
+    stack.api_as("caseworker").decide(&threat, "/accept").await.json(200);
+
+    publish(&stack, 2, &[b"unknown today"]).await;
+    stack.until_sql("select array_agg(definitions) from quarantine.rechecks", "{2}").await;
+    assert_eq!(stack.api.show(&harmless).await, harmless);
+    let threat = stack.api.show(&threat).await;
+    assert_eq!((outcome(&threat), &threat["scan"]["definitions"]), ("infected malware_detected".into(), &json!("2")));
+    stack.api.content(&threat).await.refused(409, "file_blocked");
+
+    assert!(stack.story(&threat).await.ends_with("accepted scan_completed malware_detected acceptance_revoked"));
+    let detection = stack.events(&threat).await.into_iter().nth_back(1).unwrap();
+    assert_eq!(detection["data"]["downloaded_by"], json!(["dev-caseworker", "dev-supervisor"]));
+    let listed = stack.cli(&["files", "downloaders", id(&threat), "--json"]).await.json();
+    assert_eq!((&listed[0]["actor"], &listed[0]["downloads"]), (&json!("dev-caseworker"), &json!(2)));
+}
+
+#[tokio::test]
+async fn a_burst_of_detections_pauses_rechecks_and_raises_an_alert() {
+    let mut stack = Stack::prepare(crate::support::Backend::Folder).await;
+    stack.policy(json!({"recheck_after": "0", "recheck_burst": 2})).await;
+    stack.set("SCAN_CONCURRENCY", 1);
+    let stack = stack.running().await;
+    for _ in 0..3 {
+        stack.api.scanned("an ordinary form").await;
+    }
+    let infected = "select count(*) from quarantine.files where scan_status = 'infected'";
+
+    publish(&stack, 2, &[b"an ordinary form"]).await;
+    eventually("the alert", async || stack.log().contains("rechecks are paused")).await;
+    assert!(stack.api.get("/metrics").ask().await.text().contains("lazaretto_rechecks_paused 1"));
+    assert_eq!(outcome(&stack.api.scanned("a live upload").await), "clean");
+    assert_eq!(stack.sql(infected).await, "2");
+
+    stack.cli(&["policy", "resume-rechecks"]).await.succeeds();
+    stack.until_sql(infected, "3").await;
+}
