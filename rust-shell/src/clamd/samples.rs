@@ -1,10 +1,12 @@
 //! The probes that prove a clamd fit: small files, built in memory, whose right answer is known.
 
 mod archives;
+mod documents;
 
 use std::hint::black_box;
 
 use archives::Member;
+use documents::pdf_stream;
 
 /// What a fit clamd says about a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,11 +57,25 @@ pub const SAMPLES: &[Sample] = &[
     },
     found("EICAR in an archive", "set `ScanArchive yes` in clamd.conf", || zipped(&eicar())),
     found("EICAR in a PDF", "set `ScanPDF yes` in clamd.conf", || pdf_stream("", &eicar())),
+    found("EICAR in a mail", "set `ScanMail yes` in clamd.conf", || documents::mail(&eicar())),
+    found("EICAR in a web page", "set `ScanHTML yes` and `ScanMail yes` in clamd.conf", || documents::html(&eicar())),
+    found("EICAR in an old Office file", "set `ScanOLE2 yes` in clamd.conf", || documents::ole2(&eicar())),
+    found("EICAR in Word XML", "set `ScanXMLDOCS yes` in clamd.conf", || documents::word_xml(&eicar())),
+    found("EICAR in OneNote", "set `ScanOneNote yes` in clamd.conf", || documents::one_note(&eicar())),
+    found("EICAR in Flash", "set `ScanSWF yes` in clamd.conf", || documents::flash(&zipped(&eicar()))),
+    found(
+        "a Hangul document",
+        "set `ScanHWP3 yes` in clamd.conf, and load lazaretto.ldb",
+        documents::hangul_with_password,
+    ),
+    found("a Windows program", "set `ScanPE yes` in clamd.conf, and load lazaretto.ldb", documents::windows_program),
+    found("a PDF with a password", "set `AlertEncrypted yes` in clamd.conf", documents::pdf_with_password),
     found("an archive nested too deep", "set `AlertExceedsMax yes` in clamd.conf", || {
         (0..40).fold(eicar(), |inner, _| archives::zip(&[Member::stored(&inner)]))
     }),
     found("an encrypted archive", "set `AlertEncrypted yes` in clamd.conf", || {
-        archives::seven_zip(&[archives::AES], HARMLESS)
+        // After a plain member, because our own signature would flag a 7z that yields nothing.
+        archives::seven_zip(&[archives::COPY, archives::AES], HARMLESS)
     }),
     Sample {
         costly: true,
@@ -88,6 +104,9 @@ pub const SAMPLES: &[Sample] = &[
     found("two ZIPs joined", SIGNATURES, || [zipped(HARMLESS), zipped(&eicar())].concat()),
     found("a PDF attachment that stays packed", SIGNATURES, || {
         pdf_stream("/Params << /CheckSum <00> >> /Filter /FlateDecode", HARMLESS)
+    }),
+    found("a PDF attachment with a predictor", SIGNATURES, || {
+        pdf_stream("/EF null /Filter /FlateDecode /DecodeParms << /Predictor 12 >>", HARMLESS)
     }),
     found("a tar that starts like a picture", SIGNATURES, || [&b"GIF"[..], &[0; 254], b"ustar", &[0; 250]].concat()),
     found("a second bzip2 stream", SIGNATURES, || from_hex(BZIP2).repeat(2)),
@@ -118,9 +137,4 @@ fn zipped(content: &[u8]) -> Vec<u8> {
 
 fn starting_with(magic: &[u8]) -> Vec<u8> {
     [magic, HARMLESS, HARMLESS].concat()
-}
-
-fn pdf_stream(keys: &str, content: &[u8]) -> Vec<u8> {
-    let start = format!("%PDF-1.7\n1 0 obj\n<< /Length {} {keys} >>\nstream\n", content.len());
-    [start.as_bytes(), content, b"endstream\nendobj\n%%EOF\n"].concat()
 }

@@ -1,5 +1,6 @@
 //! Uploads whose right outcome is known, built at run time so that no malware sample is committed.
 
+mod attachments;
 mod documents;
 mod workshop;
 
@@ -37,6 +38,7 @@ const OPENED: &[Recipe] = &[
     ("stored-zips.zip", "zip a.zip first; zip b.zip last; zip -0 $OUT a.zip b.zip first"),
     ("streamed-zips.zip", "zip a.zip first; zip b.zip last; zip - a.zip b.zip first | cat > $OUT"),
     ("zips.tar", "zip - first last | cat > a.zip; tar cf $OUT a.zip"),
+    ("zips-v7.tar", "zip - first last | cat > a.zip; tar --format=v7 -cf $OUT a.zip"),
     ("plain.tar", "tar cf $OUT first last"),
     ("plain.tar.gz", "tar czf $OUT first last"),
     ("plain.tar.bz2", "tar c first last | bzip2 > $OUT"),
@@ -49,6 +51,7 @@ const OPENED: &[Recipe] = &[
     ("disc.iso", "bsdtar --format iso9660 -cf $OUT first last"),
     ("plain.xar", "bsdtar --format xar -cf $OUT first last"),
     ("attachment.pdf", "qpdf page.pdf --compress-streams=n --add-attachment last -- $OUT"),
+    ("rewritten.pdf", "qpdf page.pdf --add-attachment last -- a.pdf; qpdf a.pdf --object-streams=generate $OUT"),
     ("owner-password.pdf", "qpdf page.pdf --add-attachment last -- a.pdf; qpdf a.pdf --encrypt '' owner 256 -- $OUT"),
 ];
 
@@ -58,6 +61,8 @@ const UNSUPPORTED: &[Recipe] = &[
     ("xz-in-later-member.zip", "zip $OUT last; 7z a -mm=xz $OUT first"),
     ("zip64.zip", "zip -fz $OUT first last"),
     ("zip64-streamed.zip", "zip -fz - first last | cat > $OUT"),
+    ("from-a-pipe.zip", "cat last | zip $OUT -"),
+    ("empty-folders.zip", "mkdir $(seq 20); zip $OUT $(seq 20)"),
     ("truncated.zip", "zip a.zip first last; head -c -30 a.zip > $OUT"),
     ("joined.zip", "zip a.zip first; zip b.zip last; cat a.zip b.zip > $OUT"),
     ("prefixed.zip", "zip - last | cat noise - > $OUT"),
@@ -76,6 +81,7 @@ const UNSUPPORTED: &[Recipe] = &[
     ("padded-streams.xz", "xz -1 < first > $OUT; truncate -s 256K $OUT; xz -1 < last >> $OUT"),
     ("truncated.xz", "xz -1 < first | head -c -40 > $OUT"),
     ("named-like-a-tiff.tar", "mv first MMS.txt; tar cf $OUT MMS.txt last"),
+    ("named-like-a-bitmap-v7.tar", "mv first BMI.txt; tar --format=v7 -cf $OUT BMI.txt last"),
     ("plain.tar.zst", "tar c first last | zstd > $OUT"),
     ("skippable-frame.zst", r"(printf 'P*M\030\0\0\0\0'; zstd < last) > $OUT"),
     ("frame.lz4", "lz4 < last > $OUT"),
@@ -87,6 +93,11 @@ const UNSUPPORTED: &[Recipe] = &[
     ("package.deb", "bsdtar --format ar -cf $OUT last"),
     ("image.wim", "7z a $OUT last"),
     ("id3-prefix.mp3", "zip a.zip last; printf ID3 | cat - a.zip > $OUT"),
+    (
+        "partial.eml",
+        r"printf 'From: a@example.org\nContent-Type: message/partial; id=a; number=1\n\n' | cat - last > $OUT",
+    ),
+    ("id3-column.csv", "echo ID3,name > $OUT"),
     ("packed-attachment.pdf", "qpdf page.pdf --add-attachment last -- $OUT"),
 ];
 
@@ -97,6 +108,12 @@ const ENCRYPTED: &[Recipe] = &[
     ("password-on-names.7z", "7z a -psecret -mhe $OUT first last"),
     ("password.pdf", "qpdf page.pdf --encrypt user owner 256 -- $OUT"),
     ("openssl.enc", "openssl enc -aes-256-cbc -pbkdf2 -k secret < last > $OUT"),
+    ("cms.pem", "openssl cms -encrypt -aes256 -pwri_password secret -outform PEM < last > $OUT"),
+    ("streamed-cms.pem", "openssl cms -encrypt -aes256 -pwri_password secret -stream -outform PEM < last > $OUT"),
+    (
+        "shared-key.cms",
+        "openssl cms -EncryptedData_encrypt -aes128 -secretkey $(printf %032d 1) -outform DER < last > $OUT",
+    ),
 ];
 
 /// Formats whose tools are not worth installing: only their magic number is flagged, so only that is written.
@@ -134,11 +151,14 @@ pub fn cases() -> Vec<Case> {
     for &(name, offset, magic, expect) in MAGIC_NUMBERS {
         held.push(case(name, [&vec![0; offset][..], magic, &[0; 1024]].concat(), expect));
     }
+    let wide_mail = probe("EICAR in a mail").into_iter().flat_map(|byte| [byte, 0]);
+    held.push(case("utf-16.eml", [0xff, 0xfe].into_iter().chain(wide_mail).collect(), Expect::Unsupported));
+    held.push(case("password.hwp", probe("a Hangul document"), Expect::Encrypted));
     held.push(case("eicar.rar", probe("a RAR archive"), Expect::Held));
     held.push(case("forty-deep.zip", (0..40).fold(harmless, |inner, _| zipped([("a", inner)])), Expect::OverLimits));
 
     let mut cases: Vec<Case> = held.iter().map(before_eicar).collect();
-    for plain in opened.into_iter().chain(held) {
+    for plain in opened.into_iter().chain(held).chain(attachments::cases()) {
         cases.extend([nested(&plain), plain]);
     }
     let empty_members = (0..10_001).map(|number| (number.to_string(), Vec::new()));

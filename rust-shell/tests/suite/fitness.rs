@@ -65,6 +65,20 @@ async fn heuristics_that_would_hide_malware() {
 }
 
 #[tokio::test]
+async fn each_parser_and_alert_is_probed() {
+    let mut stack = Stack::prepare(Backend::Folder).await.with_limit("2MiB").await;
+    let fit = stack.fit_settings().await;
+    let parsers = ["Archive", "PDF", "Mail", "HTML", "OLE2", "XMLDOCS", "OneNote", "SWF", "HWP3", "PE"]
+        .map(|parser| (format!("{fit}Scan{parser} no\n"), format!("`Scan{parser} yes`")));
+    let halves = ["AlertEncryptedArchive yes", "AlertEncryptedDoc yes"]
+        .map(|half| (fit.replace("AlertEncrypted yes", half), "`AlertEncrypted yes`".to_owned()));
+    for (settings, fix) in parsers.into_iter().chain(halves) {
+        stack.start_clamd_with(&settings).await;
+        stack.cli(&["doctor"]).await.fails(1, &fix);
+    }
+}
+
+#[tokio::test]
 async fn definitions_too_old() {
     let old = async |stack: &mut Stack| {
         write_daily(&stack.clamd.database, 7, Utc::now() - Duration::days(8), &[("Eicar", &eicar())]).unwrap();
