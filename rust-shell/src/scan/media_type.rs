@@ -35,9 +35,33 @@ impl Ends {
 
     pub fn media_type(mut self) -> String {
         let format = FileFormat::from_reader(&mut self).unwrap_or_default();
-        let is_text =
-            format == FileFormat::ArbitraryBinaryData && self.kept.first().is_some_and(|(_, head)| text(head));
-        if is_text { FileFormat::PlainText } else { format }.media_type().to_owned()
+        let head = self.kept.first().map(|(_, head)| head);
+        match format {
+            FileFormat::ArbitraryBinaryData | FileFormat::PlainText => head
+                .and_then(|head| markup(head).or_else(|| text(head).then_some(FileFormat::PlainText)))
+                .unwrap_or(format),
+            _ => format,
+        }
+        .media_type()
+        .to_owned()
+    }
+}
+
+/// The WHATWG MIME Sniffing rule, as the detector knows markup only from byte 0 and by few tags.
+/// We also skip a byte order mark, and tell SVG apart.
+fn markup(head: &[u8]) -> Option<FileFormat> {
+    const HTML: &str = "!doctype html,html,head,script,iframe,h1,div,font,table,a,style,title,b,body,br,p";
+    let start = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start().strip_prefix(b"<")?;
+    let start = String::from_utf8_lossy(&start[..start.len().min(4096)]).to_ascii_lowercase();
+    let opens = |tag| start.strip_prefix(tag).is_some_and(|rest| rest.starts_with(['>', ' ', '\t', '\r', '\n']));
+    let (xml, comment) = (start.starts_with("?xml"), start.starts_with("!--"));
+    if opens("svg") || opens("!doctype svg") || ((xml || comment) && start.contains("<svg") && !start.contains("<html"))
+    {
+        Some(FileFormat::ScalableVectorGraphics)
+    } else if xml {
+        Some(FileFormat::ExtensibleMarkupLanguage)
+    } else {
+        (comment || HTML.split(',').any(opens)).then_some(FileFormat::HypertextMarkupLanguage)
     }
 }
 
@@ -98,6 +122,22 @@ mod tests {
             archive.write_all(&vec![7; size]).unwrap();
         }
         assert!(detect(archive.finish().unwrap().get_ref()).ends_with("wordprocessingml.document"));
+    }
+
+    #[test]
+    fn markup_is_known_as_a_browser_knows_it() {
+        for (start, media_type) in [
+            ("\n<!DOCTYPE html>", "text/html"),
+            ("<!-- saved from url -->\n<html><svg>", "text/html"),
+            ("\u{feff} <ScRiPt>alert(1)</script>", "text/html"),
+            ("\r\n<svg xmlns=''/>", "image/svg+xml"),
+            ("<!-- drawn by hand --><svg/>", "image/svg+xml"),
+            (" <?xml version='1.0'?><a/>", "text/xml"),
+            ("<alice> hello", "text/plain"),
+            ("Write <html> first.", "text/plain"),
+        ] {
+            assert_eq!(detect(start.as_bytes()), media_type, "{start:?}");
+        }
     }
 
     #[test]
