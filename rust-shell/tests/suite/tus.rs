@@ -178,9 +178,8 @@ async fn the_pass_judges_the_whole_and_every_part() {
     let (altered, lost) =
         (in_two_parts(b"helloworld", String::new()).await, in_two_parts(b"helloworld", String::new()).await);
     let part_of = async |upload: &Value| {
-        let key = stack
-            .sql(&format!("select object_key from quarantine.parts where file_id = '{}' and start = 5", id(upload)));
-        object_store::path::Path::from(key.await)
+        let query = format!("select object_key from quarantine.parts where file_id = '{}' and start = 5", id(upload));
+        object_store::path::Path::from(stack.sql(&query).await)
     };
     let altered_part = part_of(&altered).await;
     stack.objects().put(&altered_part, "WORLD".into()).await.unwrap();

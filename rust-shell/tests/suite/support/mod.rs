@@ -71,7 +71,9 @@ pub fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) -> impl Futu
 pub fn python_tool(name: &str) -> Command {
     let program = std::env::home_dir().unwrap().join(".local/share/lazaretto/python/bin").join(name);
     assert!(program.exists(), "{} is missing: run `infra/setup.sh test`", program.display());
-    Command::new(program)
+    let mut command = Command::new(program);
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
+    command
 }
 
 /// The binary, with none of the developer's own `LAZARETTO_*` variables.
