@@ -64,16 +64,15 @@ impl Verifier {
     async fn pass(&self) -> Result<bool> {
         let work = Work::read(&self.pool).await?;
         let mut unfinished = false;
+        let mut failure = None;
         for family in &work {
-            let halted = if family.family_due { self.check_family(family).await? } else { family.breached };
-            if halted {
-                continue;
+            match self.check(family).await {
+                Ok(more) => unfinished |= more,
+                Err(error) => failure = Some(error.context(format!("{} was not verified", family.log.family))),
             }
-            let slices: Vec<_> = family.shards.iter().map(|due| self.check_shard(&family.log, due)).collect();
-            let results: Vec<_> = futures::stream::iter(slices).buffer_unordered(SHARDS_AT_ONCE).collect().await;
-            for result in results {
-                unfinished |= result?;
-            }
+        }
+        if let Some(error) = failure {
+            return Err(error);
         }
         if !unfinished && work.iter().any(|family| family.family_due || !family.breached && !family.shards.is_empty()) {
             // Work comes in bursts, so the next look is soon, and yet far enough off for a batch to gather.
@@ -81,6 +80,17 @@ impl Verifier {
             return Ok(true);
         }
         Ok(unfinished)
+    }
+
+    /// Says whether a shard of the family was left unfinished.
+    async fn check(&self, family: &Work) -> Result<bool> {
+        let halted = if family.family_due { self.check_family(family).await? } else { family.breached };
+        if halted {
+            return Ok(false);
+        }
+        let slices: Vec<_> = family.shards.iter().map(|due| self.check_shard(&family.log, due)).collect();
+        let results: Vec<_> = futures::stream::iter(slices).buffer_unordered(SHARDS_AT_ONCE).collect().await;
+        results.into_iter().try_fold(false, |unfinished, more| Ok(unfinished | more?))
     }
 
     /// Says whether the family is breached.

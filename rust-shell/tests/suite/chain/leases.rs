@@ -61,3 +61,16 @@ async fn a_verifier_whose_lease_was_taken_over_writes_nothing() {
     assert_eq!(rig.get::<String>(&checkpoint).await, before);
     assert_eq!(rig.get::<i64>("select count(*) from chain.incidents").await, 0);
 }
+
+#[tokio::test]
+async fn a_family_whose_lease_cannot_be_written_holds_up_no_other() {
+    let (rig, _workers) = Rig::running().await;
+    let first: uuid::Uuid = rig.get("select instance_id from chain.instances where family = 'access'").await;
+    rig.sql(&format!(
+        "alter table chain.checkpoints add check (instance_id <> '{first}' or owner = 'test') not valid;
+        update chain.checkpoints set owner = 'test', acquired_at = '2000-01-01' where instance_id = '{first}'"
+    ))
+    .await;
+    rig.log_events(super::rig::event("later").to_string()).await;
+    rig.until("select sum(verified_through) = 1 from chain.shard_status where family = 'audit'").await;
+}
