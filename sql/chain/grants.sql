@@ -44,6 +44,7 @@ to lazaretto_verifier;
 grant execute on function
 chain.set_policy,
 chain.register_family,
+chain.close_epoch,
 chain.bind_logger,
 chain.unbind_logger,
 chain.retry_parked,

@@ -10,7 +10,11 @@ as $$
     select jsonb_build_object(
         'domain', 'lazaretto.manifest',
         'version', 1,
-        'kind', case p_instance.anchor_seq when 0 then 'genesis' else 'periodic_tip' end,
+        'kind', case
+            when p_instance.anchor_seq = 0 then 'genesis'
+            when epoch.state = 'closing' then 'epoch_closure'
+            else 'periodic_tip'
+        end,
         'seq', p_instance.anchor_seq + 1,
         'instance', p_instance.instance_id,
         'family', p_instance.family,
@@ -26,7 +30,9 @@ as $$
         ), repeat('0', 64)),
         'recovery_token', p_instance.recovery_token,
         'issued_at', chain._utc(p_issued_at)
-    )
+    ) || jsonb_strip_nulls(jsonb_build_object(
+        'next_shard_count', case epoch.state when 'closing' then (chain._family(p_instance.family)).shard_count end
+    ))
     from chain._current_epoch(p_instance.instance_id) as epoch;
 $$;
 

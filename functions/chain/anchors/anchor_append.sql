@@ -31,6 +31,9 @@ begin
             then 'is not the next manifest of its family'
         when chain._tips_are_chained(chain._current_epoch(v_instance_id), v_manifest -> 'tips') is not true
             then 'has tips that are not in the chain'
+        when v_manifest ->> 'kind' = 'epoch_closure'
+            and v_manifest -> 'tips' <> chain._tips(chain._current_epoch(v_instance_id))
+            then 'would close its epoch before the last event'
         when split_part(p_jws, '.', 2) <> chain._base64url(convert_to(p_manifest, 'UTF8'))
             then 'is not what the JWS signs'
         when not exists (
@@ -50,6 +53,9 @@ begin
         v_instance_id, v_seq, v_instance.family, (v_manifest ->> 'epoch')::int, v_manifest ->> 'kind',
         v_instance.recovery_token, v_manifest, sha256(convert_to(p_manifest, 'UTF8')), p_key_id, p_jws, v_issued_at
     );
+    if v_manifest ->> 'kind' = 'epoch_closure' then
+        update chain.epochs set state = 'anchored' where instance_id = v_instance_id and state = 'closing';
+    end if;
     return true;
 end;
 $$;

@@ -14,6 +14,7 @@ as $$
 declare
     v_instance_id uuid;
     v_anchor chain.anchors;
+    v_next chain.epochs;
 begin
     select instance_id into v_instance_id from chain.checkpoints
     where token = p_token and loop = 'family' and coalesce(trusted_anchor_seq, 0) = p_seq - 1
@@ -33,10 +34,23 @@ begin
 
     update chain.epochs set state = 'active'
     where instance_id = v_instance_id and epoch = v_anchor.epoch and state = 'installing' and v_anchor.kind = 'genesis';
+
+    update chain.epochs set state = 'closed'
+    where instance_id = v_instance_id and epoch = v_anchor.epoch and state = 'anchored'
+        and v_anchor.kind = 'epoch_closure'
+    returning * into v_next;
+    if found then
+        v_next.epoch := v_anchor.epoch + 1;
+        v_next.state := 'active';
+        v_next.shard_count := (v_anchor.manifest ->> 'next_shard_count')::int;
+        v_next.opened_from := v_anchor.manifest_hash;
+        perform chain._open_epoch(v_next);
+    end if;
     return true;
 end;
 $$;
 
 comment on function chain.anchor_confirm(uuid, bigint, bytea, text, text, text) is
 'Confirms the anchor after the trusted one, and trusts it. False unless the token holds the family''s lease and the
-row is still all that the verifier checked. A confirmed genesis activates the first epoch.';
+row is still all that the verifier checked. A confirmed genesis activates the first epoch, and a confirmed
+closure the next.';

@@ -21,18 +21,16 @@ as $$
     cross join chain.policy
     cross join chain._current_epoch(instances.instance_id) as latest
     left join chain.anchors as newest on (newest.instance_id, newest.seq) = (instances.instance_id, anchor_seq)
-    cross join lateral (
-        select jsonb_agg(jsonb_build_object('seq', seq, 'hash', encode(hash, 'hex')) order by shard) as tips
-        from chain.heads where instance_id = latest.instance_id and heads.epoch = latest.epoch
-    ) as heads
+    cross join chain._tips(latest) as heads (tips)
     where case
         when chain._is_breached(instances.instance_id) then false
         when newest.seq is not null and newest.submitted_at is null then true
-        when statement_timestamp() < newest.issued_at + case
+        when latest.state <> 'closing' and statement_timestamp() < newest.issued_at + case
             when heads.tips = newest.manifest -> 'tips' then policy.idle_anchor_interval
             else policy.anchor_interval
         end then false
-        else (newest.seq is null or latest.state = 'active') and chain._tips_are_chained(latest, heads.tips)
+        else (newest.seq is null or latest.state in ('active', 'closing'))
+            and chain._tips_are_chained(latest, heads.tips)
     end;
 $$;
 

@@ -32,6 +32,8 @@ pub struct Manifest {
     pub previous_hash: String,
     pub recovery_token: Uuid,
     pub issued_at: DateTime<Utc>,
+    /// In a closure.
+    pub next_shard_count: Option<i32>,
 }
 
 impl Manifest {
@@ -43,6 +45,7 @@ impl Manifest {
         self.domain == "lazaretto.manifest"
             && [self.version, self.formula_version, self.routing_version] == [VERSION; 3]
             && self.tips.len() == self.shard_count as usize
+            && self.next_shard_count.is_some() == (self.kind == "epoch_closure")
     }
 
     /// Whether this is a genesis, or else carries the anchor before it on without taking anything back.
@@ -57,9 +60,14 @@ impl Manifest {
             && self.kind != "genesis"
             && self.seq == before.seq + 1
             && (self.instance, &self.family, &self.source) == (before.instance, &before.family, &before.source)
-            && (self.epoch, self.shard_count) == (before.epoch, before.shard_count)
             && self.recovery_token == before.recovery_token
-            && self.tips.iter().zip(&before.tips).all(|(tip, earlier)| tip.seq > earlier.seq || tip == earlier)
+            && match before.next_shard_count {
+                Some(count) => (self.epoch, self.shard_count) == (before.epoch + 1, count),
+                None => {
+                    (self.epoch, self.shard_count) == (before.epoch, before.shard_count)
+                        && self.tips.iter().zip(&before.tips).all(|(tip, was)| tip.seq > was.seq || tip == was)
+                }
+            }
     }
 }
 
