@@ -30,6 +30,7 @@ select set_eq('select role, name from rights', $$
         ('verifier', 'chain', 'run_record incident_latch anchor_confirm job_claim job_heartbeat job_finish reap'),
         ('incident_admin', 'chain', 'incident_resolve incident_evidence'),
         ('operator', 'chain', 'set_policy register_family bind_logger unbind_logger retry_parked dismiss_parked'),
+        ('operator', 'chain', 'close_epoch'),
         ('operator auditor', 'chain', 'parked_events'),
         ('auditor', 'chain', 'event_log'),
         ('incident_admin operator auditor', 'chain', 'verify verify_job status shard_status settings'),
