@@ -1,0 +1,63 @@
+-- The pulse is read before the pages, so an event that a page just missed changes it afterwards.
+create or replace function quarantine.claim_webhooks()
+returns table (
+    id uuid,
+    token uuid,
+    url text,
+    secrets text[],
+    timeout_seconds float8,
+    events jsonb
+)
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+#variable_conflict use_column
+declare
+    v_pulse bigint := chain._pulse();
+    v_webhook quarantine.webhooks;
+    v_page jsonb;
+begin
+    for v_webhook in
+        select * from quarantine.webhooks
+        where paused_for is null and due_at <= now() and idle_at_pulse is distinct from v_pulse
+        for update skip locked
+    loop
+        begin
+            v_page := quarantine._webhook_page(v_webhook, v_webhook.cursor);
+        exception when sqlstate 'LZ051' or data_exception then
+            -- Damage to one tenant's history must not stop the others, or the news of that damage.
+            perform quarantine._pause_webhook(v_webhook.id, quarantine._service('webhooks'), 'cursor_gone');
+            return query values (v_webhook.id, null::uuid, '', '{}'::text[], 0::float8, '[]'::jsonb);
+            continue;
+        end;
+
+        if v_page -> 'items' = '[]' and v_page -> 'more' = 'false' then
+            -- Moving past other tenants' events keeps a quiet endpoint ahead of any purge.
+            update quarantine.webhooks
+            set cursor = v_page ->> 'next', idle_at_pulse = v_pulse, due_at = now() + interval '250 milliseconds',
+                claim_token = null, claimed_page = null
+            where id = v_webhook.id;
+            continue;
+        end if;
+
+        return query
+        update quarantine.webhooks
+        set claim_token = gen_random_uuid(),
+            claimed_page = jsonb_build_object(
+                'cursors', jsonb_path_query_array(v_page, '$.items[*].cursor'), 'next', v_page -> 'next'
+            ),
+            idle_at_pulse = null,
+            due_at = clock_timestamp() + 2 * timeout + interval '2 seconds'
+        where id = v_webhook.id
+        returning
+            id, claim_token, url,
+            array_remove(array[secret, case when old_secret_until > now() then old_secret end], null),
+            extract(epoch from timeout)::float8, v_page -> 'items';
+    end loop;
+end;
+$$;
+
+comment on function quarantine.claim_webhooks is
+'Leases each endpoint that is owed events. Post them in order, start none after one timeout has passed, and call '
+'finish_webhook. A row without a token names an endpoint that was just paused, because its cursor is gone.';
