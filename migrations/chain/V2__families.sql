@@ -62,7 +62,7 @@ insert into chain.families (family, fields, required, type_prefixes, internal, r
     'files',
     '{"type": "text", "actor": "text", "resource": "text", "data": "object"}',
     '{type, actor, resource}',
-    '{file., policy., key., tenant., hold., object., chain.}',
+    '{file., policy., key., tenant., hold., webhook., object., chain.}',
     true,
     '0'
 ),

@@ -50,5 +50,6 @@ create index events_by_time on chain.events (tenant, family, occurred_at);
 create index events_by_type on chain.events (event_type, tenant, family, occurred_at);
 create index events_by_actor on chain.events (actor, tenant, family, occurred_at);
 create index events_by_resource on chain.events (resource, tenant, family, occurred_at);
+create index events_of_the_feed on chain.events (instance_id, epoch, shard, tenant, seq) where event_type like 'file.%';
 
 create table chain.archived_events (like chain.events including all);
