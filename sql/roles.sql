@@ -7,6 +7,7 @@ begin
         'lazaretto_owner',
         'lazaretto_api',
         'lazaretto_scanner',
+        'lazaretto_webhooks',
         'lazaretto_drainer',
         'lazaretto_verifier',
         'lazaretto_emitter',

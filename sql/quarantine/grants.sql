@@ -36,6 +36,25 @@ quarantine.guard_scanning_off,
 quarantine.record_store_marked
 to lazaretto_api, lazaretto_scanner;
 
+grant execute on function quarantine.feed, quarantine.feed_pulse to lazaretto_api;
+
+grant usage on schema chain, quarantine to lazaretto_webhooks;
+grant execute on function
+chain.require_binary,
+quarantine.claim_webhooks,
+quarantine.finish_webhook
+to lazaretto_webhooks;
+
+grant select on quarantine.webhook_list to lazaretto_operator;
+grant execute on function
+quarantine.add_webhook,
+quarantine.remove_webhook,
+quarantine.pause_webhook,
+quarantine.resume_webhook,
+quarantine.replay_webhook,
+quarantine.rotate_webhook
+to lazaretto_operator;
+
 grant execute on function quarantine.store_marker to lazaretto_api, lazaretto_scanner, lazaretto_operator;
 
 grant execute on function
