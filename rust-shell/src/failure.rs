@@ -19,7 +19,7 @@ pub fn exit_code(error: &anyhow::Error) -> u8 {
         Some(error)
             if matches!(
                 db::sqlstate(error),
-                Some("42501" | "LC007" | "LC017" | "LZ030" | "LZ900" | "LZ901" | "LZ910")
+                Some("42501" | "LC007" | "LC017" | "LZ030" | "LZ050" | "LZ900" | "LZ901" | "LZ910")
             ) =>
         {
             2

@@ -13,5 +13,6 @@ pub mod scan;
 pub mod serve;
 pub mod store;
 pub mod telemetry;
+pub mod webhooks;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -25,6 +25,8 @@ pub enum Role {
     Api,
     /// The scan worker and its housekeeping
     Scanner,
+    /// Delivers webhooks
+    Webhooks,
     /// Moves staged events into the audit chain
     Drainer,
     /// Checks the audit chain and confirms its anchors
@@ -62,6 +64,11 @@ impl Server {
             let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
+        }
+        if runs(Role::Webhooks) {
+            let db = db::pool(config, "webhooks").await?;
+            health.databases.push(db.clone());
+            server.tasks.spawn(crate::webhooks::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Drainer) {
             let db = db::pool(config, "drainer").await?;

@@ -6,12 +6,14 @@ mod client;
 mod doctor;
 mod download;
 mod emit;
+mod events;
 mod files;
 mod incidents;
 mod output;
 mod reconcile;
 mod setup;
 mod upload;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -55,6 +57,8 @@ enum Command {
     Upload(upload::Options),
     /// List, show, download and decide on files
     Files(files::Options),
+    /// Print or follow the feed of file events
+    Events(events::Options),
     /// Log, search, verify and attest events of the audit chain
     Chain(chain::Options),
     /// Run a private PostgreSQL, clamd and server for development
@@ -93,6 +97,9 @@ enum Command {
     /// Manage legal holds
     #[command(subcommand)]
     Holds(admin::Holds),
+    /// Manage webhook endpoints
+    #[command(subcommand)]
+    Webhooks(webhooks::Command),
     /// List and resolve breaches of the audit chain
     #[command(subcommand)]
     Incidents(incidents::Command),
@@ -147,6 +154,8 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Keys(command) => command.run(global).await?,
         Command::Policy(command) => command.run(global).await?,
         Command::Holds(command) => command.run(global).await?,
+        Command::Events(options) => events::run(options, global).await?,
+        Command::Webhooks(command) => command.run(global).await?,
         Command::Incidents(command) => command.run(global).await?,
     }
     Ok(ExitCode::SUCCESS)

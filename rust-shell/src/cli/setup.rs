@@ -83,7 +83,7 @@ impl ConfigCommand {
     pub(super) fn run(self, global: &Global) -> Result<()> {
         let config = global.config()?;
         let mut logins = serde_json::Map::new();
-        for role in ["api", "scanner", "drainer", "verifier"] {
+        for role in ["api", "scanner", "webhooks", "drainer", "verifier"] {
             let login = config.database(role)?;
             let (user, host, port) = (login.get_username(), login.get_host(), login.get_port());
             logins.insert(role.into(), format!("{user}@{host}:{port}/{}", login.get_database().unwrap_or(user)).into());

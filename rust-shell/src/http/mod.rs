@@ -5,6 +5,7 @@ mod chain;
 mod content;
 mod decisions;
 mod extract;
+mod feed;
 mod files;
 mod form;
 mod headers;
@@ -60,6 +61,7 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .route("/v1/files/{id}/reject", post(decisions::reject))
         .route("/v1/files/{id}/rescan", post(decisions::rescan))
         .route("/v1/files/{id}/scan-override", post(decisions::scan_override))
+        .merge(feed::router())
         .merge(chain::router());
     health::router(health)
         .merge(api.map(|api| operations.with_state(api)).unwrap_or_default())

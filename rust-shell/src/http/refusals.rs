@@ -26,6 +26,8 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ027", 409, "legal_hold"),
     ("LZ030", 400, "invalid_parameter"),
     ("LZ040", 401, "ticket_expired"),
+    ("LZ050", 400, "invalid_cursor"),
+    ("LZ051", 410, "cursor_gone"),
     ("LC001", 404, "family_not_found"),
     ("LC002", 403, "family_forbidden"),
     ("LC003", 422, "invalid_event"),

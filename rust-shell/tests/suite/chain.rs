@@ -8,5 +8,5 @@ mod ingest;
 mod leases;
 mod memory;
 mod reading;
-mod rig;
+pub mod rig;
 mod tamper;
