@@ -1,5 +1,6 @@
 //! The event feed, and waiting for it to grow.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,13 +10,15 @@ use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sqlx::PgPool;
-use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::sync::{Mutex, watch};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::extract::{Caller, Params, Wait};
 use super::{Api, Problem};
 
-const PULSE_INTERVAL: Duration = Duration::from_millis(200);
+const SHORTEST_REST: Duration = Duration::from_millis(200);
+/// Any tenant's event makes every waiting request read again. This keeps that to 500 reads a second.
+const REST_PER_WAITER: Duration = Duration::from_millis(2);
 /// How long a request reads on, even with no `wait`, through pages that hold nothing for its caller.
 const SHORTEST_SEARCH: Duration = Duration::from_secs(1);
 
@@ -55,34 +58,37 @@ pub async fn events(
         if !page.more {
             let change = timeout_at(started + wait, pulse.other_than(seen, &api.db));
             let Some(Ok(changed)) = api.shutdown.run_until_cancelled(change).await else { return Ok(Json(page)) };
-            seen = Some(changed?);
+            seen = changed?;
         }
         after = Some(page.next);
     }
 }
 
-/// The last answer of `quarantine.feed_pulse`. Requests share it, so a thousand that wait cost the database as one.
+/// Watches `quarantine.feed_pulse`. One waiting request polls it for all, so many cost the database no more than one.
 #[derive(Clone, Default)]
-pub struct Pulse(Arc<Mutex<Option<(Instant, i64)>>>);
+pub struct Pulse {
+    latest: watch::Sender<Option<i64>>,
+    next_poll: Arc<Mutex<Option<Instant>>>,
+}
 
 impl Pulse {
-    async fn other_than(&self, seen: Option<i64>, db: &PgPool) -> sqlx::Result<i64> {
-        loop {
-            let pulse = self.recent(db).await?;
-            if seen != Some(pulse) {
-                return Ok(pulse);
-            }
-            sleep(PULSE_INTERVAL).await;
+    async fn other_than(&self, seen: Option<i64>, db: &PgPool) -> sqlx::Result<Option<i64>> {
+        let mut latest = self.latest.subscribe();
+        tokio::select! {
+            biased;
+            Ok(pulse) = latest.wait_for(|pulse| *pulse != seen) => Ok(*pulse),
+            Err(error) = self.poll(db) => Err(error),
         }
     }
 
-    async fn recent(&self, db: &PgPool) -> sqlx::Result<i64> {
-        let mut last = self.0.lock().await;
-        if let Some((_, pulse)) = last.filter(|(taken, _)| taken.elapsed() < PULSE_INTERVAL) {
-            return Ok(pulse);
+    async fn poll(&self, db: &PgPool) -> sqlx::Result<Infallible> {
+        let mut next_poll = self.next_poll.lock().await;
+        loop {
+            sleep_until(next_poll.unwrap_or_else(Instant::now)).await;
+            let rest = SHORTEST_REST.max(REST_PER_WAITER * self.latest.receiver_count() as u32);
+            *next_poll = Some(Instant::now() + rest);
+            let pulse = Some(sqlx::query_scalar("select quarantine.feed_pulse()").fetch_one(db).await?);
+            self.latest.send_if_modified(|latest| std::mem::replace(latest, pulse) != pulse);
         }
-        let pulse = sqlx::query_scalar("select quarantine.feed_pulse()").fetch_one(db).await?;
-        *last = Some((Instant::now(), pulse));
-        Ok(pulse)
     }
 }
