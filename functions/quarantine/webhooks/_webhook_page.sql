@@ -23,4 +23,4 @@ end;
 $$;
 
 comment on function quarantine._webhook_page is
-'What an endpoint is owed after a cursor: its tenant''s feed in the types that it wants, or for operators the breaches.';
+'What an endpoint is owed after a cursor: the types that it wants of its tenant''s feed, or else the breaches.';

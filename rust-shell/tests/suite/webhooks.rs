@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use self::endpoints::Endpoints;
 use crate::chain::rig::Rig;
 use crate::support::api::{Ask, id};
-use crate::support::{Stack, eicar};
+use crate::support::{Stack, eicar, eventually};
 
 async fn webhooks(stack: &Stack, arguments: &[&str]) -> Value {
     stack.cli(&[&["webhooks", "--json"], arguments].concat()).await.json()
@@ -39,7 +39,7 @@ async fn standardwebhooks_verifies_every_event_after_the_receiver_was_down_and_t
 
     stack.api.scanned(eicar()).await;
     let clean = stack.api.scanned("a clean file").await;
-    until_failing(&stack, &webhook, "unreachable").await;
+    eventually("a delivery has failed", async || stack.log().contains(r#""error":"unreachable""#)).await;
     assert_eq!(stack.api_as("caseworker").decide(&clean, "/accept").await.status, 200);
     let log = stack.log();
     stack.kill_server();
@@ -71,7 +71,7 @@ async fn standardwebhooks_verifies_every_event_after_the_receiver_was_down_and_t
         assert!(report["verified"] == true && report["verified_when_altered"] == false, "{report}");
         assert!(!report.to_string().to_lowercase().contains("eicar"), "{report}");
     }
-    assert!(log.contains("unreachable") && !log.contains("whsec_") && !log.contains("receivers-own"), "{log}");
+    assert!(!log.contains("whsec_") && !log.contains("receivers-own"), "{log}");
 }
 
 #[tokio::test]
