@@ -17,7 +17,7 @@ begin
             using errcode = 'LZ050', hint = 'Pass a cursor unchanged, or start, or now.';
     end if;
     for v_incident in
-        select incident_id, instance_id, family, kind, "loop", epoch, shard, chain._utc(detected_at) as at
+        select incident_id, instance_id, instances.family, kind, "loop", epoch, shard, chain._utc(detected_at) as at
         from chain.incidents join chain.instances using (instance_id)
         where incident_id::text <> all(string_to_array(v_cursor, '.'))
         order by incident_id

@@ -1,4 +1,5 @@
--- A hold can keep rows of an old epoch while a later one is purged. The feed has no gaps, so it starts after those.
+-- The feed has no gaps. So it starts after what a hold kept of an epoch older than a purged one, and after an epoch
+-- that lost a head in a breach.
 create or replace function chain._feed_start(
     p_tenant text
 )
@@ -6,24 +7,30 @@ returns text
 language sql
 stable
 as $$
-    select chain._feed_cursor(
-        p_tenant, heads.instance_id, heads.epoch,
-        string_agg(chain._feed_mark_at(heads, purged.through), '' order by heads.shard)
+    with starts as (
+        select listed.rank, (listed.epoch).*, oldest.*
+        from chain._feed_epochs() as listed
+        cross join lateral (
+            select
+                string_agg(chain._feed_mark_at(heads, purged.through), '' order by heads.shard) as marks,
+                count(*) as head_count,
+                max(purged.through) > 0 as is_purged
+            from chain.heads
+            cross join least(heads.seq, (
+                select seq - 1 from chain._retained()
+                where (family, instance_id, epoch, shard) = (heads.family, heads.instance_id, heads.epoch, heads.shard)
+                order by seq
+                limit 1
+            )) as purged (through)
+            where (heads.instance_id, heads.epoch) = ((listed.epoch).instance_id, (listed.epoch).epoch)
+        ) as oldest
     )
-    from chain._feed_epochs() as listed
-    join chain.heads on (heads.instance_id, heads.epoch) = ((listed.epoch).instance_id, (listed.epoch).epoch)
-    cross join lateral (
-        select least(heads.seq, (
-            select seq - 1 from chain._retained()
-            where (family, instance_id, epoch, shard) = (heads.family, heads.instance_id, heads.epoch, heads.shard)
-            order by seq
-            limit 1
-        ))
-    ) as purged (through)
-    group by listed.rank, heads.instance_id, heads.epoch
-    order by case when max(purged.through) > 0 then listed.rank end desc nulls last, listed.rank
+    select chain._feed_cursor(p_tenant, instance_id, epoch, marks)
+    from starts
+    where rank > all(select rank from starts where head_count <> shard_count)
+    order by case when is_purged then rank end desc nulls last, rank
     limit 1;
 $$;
 
 comment on function chain._feed_start(text) is
-'The cursor of the oldest place after which nothing has been purged. Null before genesis.';
+'The cursor of the oldest place after which history is unbroken. Null while there is none, as before genesis.';
