@@ -34,21 +34,6 @@ async fn write_until(rig: &Rig, tenant: &str, done: &Cell<bool>) {
     }
 }
 
-async fn change_epoch(rig: &Rig) {
-    rig.sql(
-        "update chain.epochs set state = 'closed' where family = 'files';
-        with opened as (
-            insert into chain.epochs (instance_id, epoch, family, state, shard_count)
-            select instance_id, 2, family, 'active', 3 from chain.instances where family = 'files'
-            returning epochs
-        )
-        insert into chain.heads (family, instance_id, epoch, shard, hash)
-        select 'files', (epochs).instance_id, 2, shard, chain._origin_hash(epochs, shard)
-        from opened, generate_series(0, 2) as shard",
-    )
-    .await;
-}
-
 #[tokio::test]
 async fn a_consumer_that_stops_and_resumes_across_an_epoch_change_misses_nothing_and_sees_only_its_tenant() {
     let (rig, _workers) = Rig::running().await;
@@ -68,7 +53,7 @@ async fn a_consumer_that_stops_and_resumes_across_an_epoch_change_misses_nothing
     };
     let story = async {
         consume(15).await;
-        change_epoch(&rig).await;
+        rig.sql("select chain.close_epoch('files', 3)").await;
         rig.until("select count(*) > 300 from chain.events where epoch = 2 and tenant = 'default'").await;
         consume(30).await;
         done.set(true);
