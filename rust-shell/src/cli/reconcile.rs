@@ -58,7 +58,8 @@ async fn rows_without_bytes(db: &PgPool, store: &Store) -> Result<Vec<Finding>> 
     let (mut findings, mut after) = (Vec::new(), Uuid::nil());
     loop {
         let page = "select id, object_key, size_bytes from quarantine.file_status
-                    where id > $1 and bytes_removed_at is null and deleted_at is null and upload_state <> 'failed'
+                    where id > $1 and object_key is not null
+                        and bytes_removed_at is null and deleted_at is null and upload_state <> 'failed'
                     order by id limit $2";
         let rows: Vec<(Uuid, String, i64)> = sqlx::query_as(page).bind(after).bind(BATCH as i32).fetch_all(db).await?;
         let Some((last, ..)) = rows.last() else { return Ok(findings) };

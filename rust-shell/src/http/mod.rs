@@ -6,6 +6,7 @@ mod chain;
 mod content;
 mod decisions;
 mod extract;
+mod feed;
 mod files;
 mod form;
 mod headers;
@@ -79,6 +80,7 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .routes(routes!(browsers::create_ticket))
         .routes(routes!(browsers::create_link))
         .merge(tus::router())
+        .merge(feed::router())
         .merge(chain::router());
     openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))

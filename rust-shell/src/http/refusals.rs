@@ -33,6 +33,8 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ045", 409, "offset_mismatch"),
     ("LZ046", 422, "too_many_parts"),
     ("LZ047", 409, "upload_finished"),
+    ("LZ050", 400, "invalid_cursor"),
+    ("LZ051", 410, "cursor_gone"),
     ("LC001", 404, "family_not_found"),
     ("LC002", 403, "family_forbidden"),
     ("LC003", 422, "invalid_event"),

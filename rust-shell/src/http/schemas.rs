@@ -55,6 +55,18 @@ pub struct Downloader {
     pub last_at: String,
 }
 
+#[derive(ToSchema)]
+pub struct FeedEvent {
+    pub id: Uuid,
+    pub r#type: String,
+    pub timestamp: String,
+    pub actor: String,
+    pub file_id: Uuid,
+    #[schema(value_type = Object)]
+    pub data: (),
+    pub cursor: String,
+}
+
 /// An event of the family `audit`. Other families have fields of their own.
 #[derive(ToSchema)]
 pub struct NewEvent {
