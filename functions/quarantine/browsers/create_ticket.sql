@@ -18,7 +18,9 @@ declare
     v_ticket quarantine.tickets;
     v_rule text;
 begin
-    insert into quarantine.tickets (secret_sha256, key_id, tenant, actor, folder, max_bytes, types, max_files, expires_at)
+    insert into quarantine.tickets (
+        secret_sha256, key_id, tenant, actor, folder, max_bytes, types, max_files, expires_at
+    )
     values (
         sha256(convert_to(v_secret, 'UTF8')),
         quarantine._key_id(v_caller),
@@ -32,9 +34,13 @@ begin
     )
     returning * into v_ticket;
 
-    perform quarantine._stage(v_caller.tenant, v_caller, 'key.ticket_created', 'ticket/' || v_ticket.id, jsonb_build_object(
-        'max_bytes', v_ticket.max_bytes, 'max_files', v_ticket.max_files, 'expires_at', chain._utc(v_ticket.expires_at)
-    ));
+    perform quarantine._stage(
+        v_caller.tenant, v_caller, 'key.ticket_created', 'ticket/' || v_ticket.id, jsonb_build_object(
+            'max_bytes', v_ticket.max_bytes,
+            'max_files', v_ticket.max_files,
+            'expires_at', chain._utc(v_ticket.expires_at)
+        )
+    );
     return json_build_object(
         'token', v_secret,
         'folder', v_ticket.folder,

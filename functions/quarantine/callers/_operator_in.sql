@@ -10,7 +10,8 @@ declare
 begin
     select name into v_caller.tenant from quarantine.tenants where name = p_tenant;
     if not found then
-        raise exception 'there is no tenant %', p_tenant using errcode = 'LZ910', hint = 'See `lazaretto tenants list`.';
+        raise exception 'there is no tenant %', p_tenant
+            using errcode = 'LZ910', hint = 'See `lazaretto tenants list`.';
     end if;
     return v_caller;
 end;

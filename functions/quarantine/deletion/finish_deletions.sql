@@ -7,7 +7,9 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 begin
-    with removed as (delete from quarantine.deletions where object_key = any(p_object_keys) and begun returning object_key)
+    with removed as (
+        delete from quarantine.deletions where object_key = any(p_object_keys) and begun returning object_key
+    )
     delete from quarantine.parts where object_key in (select object_key from removed);
 end;
 $$;

@@ -37,7 +37,10 @@ begin
         end if;
         return query
         update quarantine.rechecks
-        set claim_token = gen_random_uuid(), claimed_by = p_worker, due_at = now() + v_policy.lease, attempts = attempts + 1
+        set claim_token = gen_random_uuid(),
+            claimed_by = p_worker,
+            due_at = now() + v_policy.lease,
+            attempts = attempts + 1
         where rechecks.file_id = v_due.file_id
         returning rechecks.file_id, claim_token, rechecks.generation, v_due.object_key::text, v_due.size_bytes;
     end loop;

@@ -11,7 +11,9 @@ declare
 begin
     delete from quarantine.rechecks where file_id = p_file.id;
     if v_due_at is not null and p_file.scan_status in ('clean', 'skipped') and p_file.backend = 'clamd' then
-        insert into quarantine.rechecks (file_id, generation, scanned_at, checked_at, definitions, definitions_at, due_at)
+        insert into quarantine.rechecks (
+            file_id, generation, scanned_at, checked_at, definitions, definitions_at, due_at
+        )
         values (
             p_file.id, p_file.generation, p_file.scanned_at, p_checked_at,
             coalesce(p_pass.definitions, p_file.definitions), coalesce(p_pass.definitions_at, p_file.definitions_at),

@@ -64,5 +64,5 @@ end;
 $$;
 
 comment on function quarantine._create is
-'Makes a checked upload a file: a pending one of a stored object, or without a key a resumable upload. Returns null if the '
-'idempotency key is taken. With a cause, it waits behind live uploads.';
+'Makes a checked upload a file: a pending one of a stored object, or without a key a resumable upload. Returns null '
+'if the idempotency key is taken. With a cause, it waits behind live uploads.';

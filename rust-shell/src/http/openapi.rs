@@ -10,7 +10,11 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 use super::schemas;
 
 #[derive(OpenApi)]
-#[openapi(info(title = "Lazaretto"), components(schemas(schemas::Problem)), security(("key" = []), ("key" = [], "actor" = [])))]
+#[openapi(
+    info(title = "Lazaretto"),
+    components(schemas(schemas::Problem)),
+    security(("key" = []), ("key" = [], "actor" = [])),
+)]
 struct Document;
 
 pub fn publish(routes: OpenApiRouter) -> Router {

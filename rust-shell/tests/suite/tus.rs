@@ -74,8 +74,8 @@ async fn a_broken_request_keeps_what_arrived(backend: Backend) {
     let send_part_of_the_rest = async |api: &Api, from: usize, to: usize| {
         let mut socket = tokio::net::TcpStream::connect(&api.url["http://".len()..]).await.unwrap();
         let head = format!(
-            "PATCH /v1/uploads/{} HTTP/1.1\r\nAuthorization: Bearer {}\r\nTus-Resumable: 1.0.0\r\nUpload-Offset: {from}\r\n\
-             Content-Type: application/offset+octet-stream\r\nContent-Length: {}\r\n\r\n",
+            "PATCH /v1/uploads/{} HTTP/1.1\r\nAuthorization: Bearer {}\r\nTus-Resumable: 1.0.0\r\n\
+             Upload-Offset: {from}\r\nContent-Type: application/offset+octet-stream\r\nContent-Length: {}\r\n\r\n",
             id(&upload),
             api.key,
             bytes.len() - from
