@@ -1,5 +1,6 @@
--- The shell passes {"key": <SHA-256 of the bearer token>, "claims": <a verified actor token's claims>}. Only the API
--- role may, or an operator could mint a key and act under any name.
+-- The shell passes {"key": <SHA-256 of the bearer token>, "claims": <a verified actor token's claims>}. For the console,
+-- which has no key, it passes {"console": <those claims>}. Only the API role may do either, or an operator could act
+-- under any name.
 create or replace function quarantine._authorize(
     p_caller jsonb,
     p_scope text,
@@ -17,6 +18,8 @@ begin
     elsif not chain._caller_has_role('api') then
         raise exception 'only the API may act for someone else'
             using errcode = 'LZ005', hint = 'Leave out the caller argument to act under your own login.';
+    elsif p_caller ? 'console' then
+        return quarantine._console_person(p_caller -> 'console', p_scope);
     end if;
 
     select id, tenant, scopes into v_key

@@ -1,0 +1,25 @@
+create or replace function quarantine._advice(
+    p_file quarantine.files,
+    p_caller quarantine.caller
+)
+returns text
+language sql
+immutable
+as $$
+    select case
+        when not p_file.final then 'Nobody can open it until the scan has passed.'
+        when not quarantine._is_held(p_file) then null
+        when p_file.bytes_removed_at is not null then 'Its contents have been removed. Ask the sender for a new copy.'
+        when p_file.scan_status = 'infected'
+            then 'Nobody can release it. Ask the sender for a clean copy. If the detection may be wrong, a supervisor '
+                'can scan it again once the definitions have been updated.'
+        when p_file.scan_status = 'error' then 'Nobody can release it, but a supervisor can scan it again.'
+        when p_file.ever_infected then 'Malware was once found in it, so only a clean scan can release it.'
+        when p_file.uploaded_by = p_caller.actor
+            then 'You uploaded it, so you cannot release it. Another person, a supervisor, can.'
+        else 'A supervisor who knows that it is safe can release it, under their own name.'
+    end;
+$$;
+
+comment on function quarantine._advice is
+'What staff can do about a file that cannot be opened, or null.';

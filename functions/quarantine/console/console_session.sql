@@ -1,0 +1,24 @@
+create or replace function quarantine.console_session(
+    p_caller jsonb
+)
+returns json
+language plpgsql
+stable
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
+begin
+    return json_build_object(
+        'actor', v_caller.actor,
+        'tenant', v_caller.tenant,
+        'folders', v_caller.folders,
+        'scopes', quarantine._console_scopes(v_caller.roles),
+        'breached', array(select distinct family from chain.incident_list where resolved_at is null order by family)
+    );
+end;
+$$;
+
+comment on function quarantine.console_session is
+'What every page of the console shows: who is signed in, what they may do, and which families are breached.';
