@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
-use serde_json::Value;
+use serde_json::{Value, json};
 use sqlx::PgPool;
 
 use super::Problem;
@@ -41,6 +41,14 @@ struct Published {
 }
 
 impl Verifier {
+    /// The caller for a token that comes without an API key. Until they are verified, its claims only say whose keys
+    /// to try.
+    pub async fn console_caller(&self, db: &PgPool, token: &str) -> Result<Value, Problem> {
+        let claimed = jsonwebtoken::dangerous::insecure_decode_claims::<Value>(token);
+        let claimed = claimed.map_err(|_| invalid("is not a signed JWT"))?;
+        Ok(json!({"console": self.verify(db, &json!({"console": claimed}), token).await?}))
+    }
+
     /// The token's claims.
     pub async fn verify(&self, db: &PgPool, caller: &Value, token: &str) -> Result<Value, Problem> {
         let trust: Trust =

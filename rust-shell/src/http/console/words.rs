@@ -1,0 +1,98 @@
+//! How codes, times and numbers read on a page. A code without an entry shows as itself.
+
+use std::borrow::Borrow;
+
+use axum::http::StatusCode;
+use chrono::{DateTime, Utc};
+use indicatif::{HumanBytes, HumanCount, HumanDuration};
+
+/// A state's label, and its tone, which has a colour and a shape of its own.
+pub fn state(code: &str) -> (String, &'static str) {
+    let tone = match code {
+        "clean" | "accepted" | "healthy" | "fit" | "ok" | "anchored" | "confirmed" | "resolved" => "good",
+        "skipped" | "error" | "unscanned" | "flagged" | "stale" | "unknown" | "aging" | "late" => "warn",
+        "infected" | "breached" | "unfit" | "failed" | "open" | "in_doubt" => "bad",
+        "released" => "freed",
+        "pending" | "receiving" | "verifying" | "queued" | "running" | "unanchored" | "unconfirmed" => "wait",
+        _ => "plain",
+    };
+    let label = match code {
+        "pending" => "Waiting for scan",
+        "skipped" => "Not fully scanned",
+        "infected" => "Malware found",
+        "unscanned" => "Not scanned",
+        "flagged" => "Review again",
+        "unanchored" => "Not yet anchored",
+        "aging" => "Getting old",
+        "ok" => "Passed",
+        _ => return (sentence(code), tone),
+    };
+    (label.into(), tone)
+}
+
+/// Why a scanner is unfit, a chain is not healthy, or a verification failed.
+pub fn cause(code: &str) -> String {
+    match code {
+        "silent" => "The scanner has stopped reporting",
+        "incident" | "integrity_failure" => "The record is not what was written",
+        "incomplete_coverage" => "Not every event could be checked",
+        "verifier_silent" => "The verifier has stopped",
+        "scrub_overdue" => "A full check is overdue",
+        "tail_behind" => "Checking has fallen behind",
+        "drain_behind" => "Chaining has fallen behind",
+        "anchor_old" | "anchor_behind" => "Anchoring has fallen behind",
+        "no_confirmed_anchor" => "No anchor is confirmed yet",
+        "backlog" => "New events are being chained",
+        "lag" => "New events are being checked",
+        "parked" => "Some events wait for an operator",
+        "first_pass" => "The first check is under way",
+        _ => return sentence(code),
+    }
+    .into()
+}
+
+pub fn file_event(kind: &str) -> String {
+    match kind {
+        "file.scan_overridden" => "Released without a full scan".into(),
+        "file.scan_requeued" => "Sent for a new scan".into(),
+        _ => sentence(kind.trim_start_matches("file.")),
+    }
+}
+
+pub fn refusal(status: impl Borrow<StatusCode>) -> &'static str {
+    match status.borrow().as_u16() {
+        403 => "You may not do this",
+        404 => "Not found",
+        409 | 410 | 412 => "This is not possible now",
+        500.. => "Something is not working",
+        _ => "This request was not understood",
+    }
+}
+
+pub fn sentence(code: &str) -> String {
+    let mut text = code.replace('_', " ");
+    text.get_mut(..1).map(str::make_ascii_uppercase);
+    text
+}
+
+pub fn when(time: &str) -> String {
+    time.parse::<DateTime<Utc>>()
+        .map_or_else(|_| time.into(), |time| time.format("%-d %b %Y, %H:%M:%S UTC").to_string())
+}
+
+pub fn age(time: &str) -> String {
+    let since = |time: DateTime<Utc>| HumanDuration((Utc::now() - time).to_std().unwrap_or_default()).to_string();
+    time.parse().map_or_else(|_| "an unknown time".into(), since)
+}
+
+pub fn size(bytes: impl Borrow<u64>) -> HumanBytes {
+    HumanBytes(*bytes.borrow())
+}
+
+pub fn count(number: impl Borrow<u64>) -> HumanCount {
+    HumanCount(*number.borrow())
+}
+
+pub fn json(value: &serde_json::Value) -> String {
+    format!("{value:#}")
+}
