@@ -1,0 +1,94 @@
+//! Sign-in, the cookie and the check on forms, with headers that a browser would not let a test choose.
+
+use lazaretto::dev::actors::Issuer;
+use serde_json::json;
+
+use super::{page_of, token};
+use crate::support::api::Ask;
+use crate::support::{Backend, Stack};
+
+async fn api_only() -> (Stack, reqwest::Client) {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.serve(&["--role", "api"]).await;
+    let client = reqwest::Client::builder().tls_certs_only([]).no_proxy().redirect(reqwest::redirect::Policy::none());
+    (stack, client.build().unwrap())
+}
+
+#[tokio::test]
+async fn only_a_good_token_of_staff_gets_a_cookie() {
+    let (mut stack, client) = api_only().await;
+    let link = format!("{}/console/sign-in", stack.api.url);
+    let sign_in = |token: &str, next: &str| client.get(&link).query(&[("token", token), ("next", next)]);
+    let good = token(&stack, "caseworker", json!({}));
+
+    let answer = sign_in(&good, "/console/files?show=held").ask().await;
+    assert_eq!((answer.status, answer.header("location")), (303, "/console/files?show=held"));
+    assert!(answer.header("set-cookie").ends_with("; Path=/console; Max-Age=3600; HttpOnly; SameSite=Lax"));
+    for (name, value) in [("host", "files.example.org"), ("x-forwarded-proto", "https")] {
+        assert!(sign_in(&good, "").header(name, value).ask().await.header("set-cookie").ends_with("; Secure"));
+    }
+    for next in ["//example.org", "https://example.org/console/", "/console/../v1/files", "/console/\r\nx: y"] {
+        assert_eq!(sign_in(&good, next).ask().await.header("location"), "/console");
+    }
+    let offered = sign_in(&good, "").header("sec-fetch-site", "cross-site").ask().await;
+    assert_eq!((offered.status, offered.header("set-cookie")), (200, ""));
+
+    let mut refused = vec![
+        (token(&stack, "applicant", json!({})), 403, "needs the role caseworker"),
+        (token(&stack, "supervisor", json!({"exp": 1})), 401, "has expired"),
+        (token(&stack, "supervisor", json!({"aud": "nobody"})), 401, "exactly one tenant"),
+        (token(&stack, "supervisor", json!({"padding": "x".repeat(4000)})), 400, "too long for a cookie"),
+        (stack.api.key.clone(), 401, "not a signed JWT"),
+    ];
+    // A key that another tenant trusts must not sign for this one.
+    stack.issuer = Issuer::open(&stack.path("other-key.pem")).unwrap();
+    stack.trusting_tenant("other").await;
+    refused.push((token(&stack, "supervisor", json!({})), 401, "not signed by a key"));
+    refused.push((token(&stack, "supervisor", json!({"aud": ["other", "default"]})), 401, "exactly one tenant"));
+    for (token, status, saying) in refused {
+        let answer = sign_in(&token, "").ask().await;
+        assert_eq!((answer.status, answer.header("set-cookie")), (status, ""), "{saying}");
+        assert!(answer.text().contains(saying), "{}", answer.text());
+    }
+    assert!(!stack.log().contains("eyJ"), "the log has a token");
+}
+
+#[tokio::test]
+async fn a_proxy_signs_in_and_its_forms_are_checked_too() {
+    let (stack, client) = api_only().await;
+    let (site, token) = (&stack.api.url, token(&stack, "caseworker", json!({})));
+    let get = |path: &str| client.get(format!("{site}{path}")).bearer_auth(&token).ask();
+    let overview = get("/console").await;
+    assert!(overview.text().contains("No scanner is running") && !overview.text().contains("Sign out"));
+    assert!(overview.header("content-security-policy").starts_with("default-src 'none';"));
+    get("/v1/files").await.refused(401, "invalid_key");
+
+    let waiting = page_of(&stack.api.upload("waits").await);
+    for (path, status) in [
+        ("/console/events", 403),
+        ("/console/chain", 403),
+        ("/console/files/7", 400),
+        ("/console/files?show=some", 400),
+        ("/console/files?search=%00", 422),
+        (&format!("{waiting}/content"), 409),
+    ] {
+        let answer = get(path).await;
+        assert_eq!((answer.status, answer.header("content-type")), (status, "text/html; charset=utf-8"), "{path}");
+    }
+    assert!(get(&waiting).await.text().contains("refresh"));
+    assert!(!get(&format!("{waiting}?still")).await.text().contains("refresh"));
+
+    for (name, value, status) in [
+        ("accept", "*/*", 403),
+        ("sec-fetch-site", "same-site", 403),
+        ("origin", "http://127.0.0.1:1", 403),
+        ("origin", "null", 403),
+        ("origin", site, 303),
+        ("sec-fetch-site", "same-origin", 303),
+    ] {
+        let form = reqwest::multipart::Form::new().part("file", reqwest::multipart::Part::bytes(vec![7; 100_000]));
+        let upload = client.post(format!("{site}/console/upload")).bearer_auth(&token).header(name, value);
+        assert_eq!(upload.multipart(form).ask().await.status, status, "{name}: {value}");
+    }
+    assert_eq!(stack.sql("select count(*) from quarantine.files where uploaded_by = 'caseworker'").await, "2");
+}
