@@ -47,6 +47,8 @@ test_tools() {
     need "postgresql-$major-pgtap" "$extensions/pgtap.control"
     need "postgresql-$major-plpgsql-check" "$extensions/plpgsql_check.control"
     need clamav-testfiles /usr/share/clamav-testfiles/clam.exe
+    need chromium chromium
+    need chromium-driver chromedriver
     need p7zip-full 7z
     need libarchive-tools bsdtar
     need xz-utils xz

@@ -109,3 +109,12 @@ quarantine.verify_job
 to lazaretto_api;
 
 grant execute on function quarantine.history to lazaretto_api, lazaretto_operator;
+
+grant execute on function
+quarantine.console_session,
+quarantine.console_overview,
+quarantine.console_files,
+quarantine.console_file,
+quarantine.console_families,
+quarantine.console_chain
+to lazaretto_api;

@@ -146,6 +146,9 @@ async fn start(
     if let Some(problem) = problem {
         println!("The scanner is unfit ({problem}), so uploads will wait. `lazaretto doctor` says why.");
     }
+    for role in ["supervisor", "caseworker"] {
+        println!("The console, as a {role}:\n  {url}/console/sign-in?token={}", issuer.token("default", role)?);
+    }
     println!("In another terminal:\n  set -a; . {}; set +a\n  lazaretto upload --wait FILE", env_file.display());
     Ok((Stack { emitter, clamd_process, postgres, clamd, stream_limit, folder, _short_folder: short_folder }, server))
 }

@@ -3,6 +3,7 @@
 mod actors;
 mod browsers;
 mod chain;
+mod console;
 mod content;
 mod decisions;
 mod extract;
@@ -67,6 +68,7 @@ impl Api {
 /// A process without the API role still answers for its health and metrics.
 pub fn router(api: Option<Api>, health: Health) -> Router {
     let cors = browsers::cors(api.as_ref().map_or(&[], |api| &api.config.cors_origins));
+    let console = api.clone().map(console::router).unwrap_or_default();
     let operations = OpenApiRouter::new()
         .routes(routes!(upload::upload, files::list))
         .routes(routes!(files::show, decisions::delete))
@@ -83,6 +85,7 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .merge(feed::router())
         .merge(chain::router());
     openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))
+        .merge(console)
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This path does not take that method.")

@@ -11,6 +11,7 @@ mod blind_spots;
 mod browsers;
 mod chain;
 mod cli;
+mod console;
 mod decisions;
 mod deletion;
 mod dev;
