@@ -4,6 +4,8 @@ mod browser;
 mod guards;
 mod pages;
 
+use lazaretto::local::Child;
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::support::Stack;
@@ -20,4 +22,9 @@ fn token(stack: &Stack, role: &str, changes: Value) -> String {
 
 fn page_of(file: &Value) -> String {
     format!("/console/files/{}", crate::support::api::id(file))
+}
+
+async fn start_emitter(stack: &Stack) -> Child {
+    stack.sql(r#"select chain.set_policy('{"anchor_interval": "0"}')"#).await;
+    Child::spawn(&mut stack.command(&["emit"]), &stack.path("emitter.log"), Signal::SIGKILL).unwrap()
 }

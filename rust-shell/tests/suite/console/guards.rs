@@ -1,9 +1,9 @@
-//! Sign-in, the cookie and the check on forms, with headers that a browser would not let a test choose.
+//! What needs no browser, or headers that a browser would not let a test choose.
 
 use lazaretto::dev::actors::Issuer;
 use serde_json::json;
 
-use super::{page_of, token};
+use super::{page_of, start_emitter, token};
 use crate::support::api::Ask;
 use crate::support::{Backend, Stack};
 
@@ -91,4 +91,36 @@ async fn a_proxy_signs_in_and_its_forms_are_checked_too() {
         assert_eq!(upload.multipart(form).ask().await.status, status, "{name}: {value}");
     }
     assert_eq!(stack.sql("select count(*) from quarantine.files where uploaded_by = 'caseworker'").await, "2");
+}
+
+#[tokio::test]
+async fn the_next_page_keeps_the_filter() {
+    let (stack, client) = api_only().await;
+    stack.api.upload_with("name=elsewhere", "a").await;
+    for number in 0..51 {
+        stack.api.upload_with(&format!("name=letter-{number}&folder=a%26b"), "a").await;
+    }
+    let token = token(&stack, "auditor", json!({}));
+    let list = |query: &str| client.get(format!("{}/console/files?{query}", stack.api.url)).bearer_auth(&token).ask();
+    let first = list("search=&folder=a%26b&show=").await.text();
+    let next = first.split_once("rel=\"next\" href=\"?").unwrap().1.split_once('"').unwrap().0;
+    let second = list(&next.replace("&#38;", "&")).await.text();
+    assert_eq!([&first, &second].map(|page| page.matches("class=\"name\"").count()), [50, 1]);
+    assert!(second.contains("letter-0") && !second.contains("Next page"));
+}
+
+#[tokio::test]
+async fn asking_twice_for_a_verification_leads_to_ones_own_run() {
+    let (stack, client) = api_only().await;
+    let workers = (stack.spawn(&["--role", "verifier"], "verifier.log").await, start_emitter(&stack).await);
+    stack.until_sql("select anchor is not null from chain.status where family = 'audit'", "t").await;
+    // With the verifier gone, a run stays queued.
+    drop(workers);
+    let verify = |role| {
+        let form = client.post(format!("{}/console/chain", stack.api.url)).form(&[("family", "audit")]);
+        form.bearer_auth(token(&stack, role, json!({}))).header("sec-fetch-site", "same-origin").ask()
+    };
+    let (first, again) = (verify("auditor").await, verify("auditor").await);
+    assert_eq!((first.status, first.header("location")), (303, again.header("location")));
+    assert_eq!([verify("supervisor").await.status, verify("caseworker").await.status], [409, 403]);
 }

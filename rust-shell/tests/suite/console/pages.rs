@@ -1,11 +1,9 @@
 //! What people see and do in a browser.
 
-use lazaretto::local::Child;
-use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::browser::Browser;
-use super::{page_of, token};
+use super::{page_of, start_emitter, token};
 use crate::support::api::{Ask, id};
 use crate::support::{Backend, Stack, eicar, encrypted, eventually, noise};
 
@@ -15,11 +13,6 @@ async fn browser_of(stack: &Stack, role: &str) -> Browser {
     let browser = Browser::open(&stack.api.url).await;
     browser.sign_in(&token(stack, role, json!({}))).await;
     browser
-}
-
-async fn start_emitter(stack: &Stack) -> Child {
-    stack.sql(r#"select chain.set_policy('{"anchor_interval": "0"}')"#).await;
-    Child::spawn(&mut stack.command(&["emit"]), &stack.path("emitter.log"), Signal::SIGKILL).unwrap()
 }
 
 #[tokio::test]
@@ -73,6 +66,8 @@ async fn a_supervisor_overrides_and_a_caseworker_cannot() {
     let file = stack.api.scanned(encrypted("statement")).await;
     stack.api.scanned("newer, and clean").await;
     let browser = browser_of(&stack, "caseworker").await;
+    let bars = "[...document.querySelectorAll('.chart title')].map(title => title.textContent).sort()";
+    assert_eq!(browser.evaluate(bars).await, json!(["Clean: 1", "Not fully scanned: 1"]));
     browser.visit("/console/files").await;
     assert_eq!(browser.texts("td .badge").await, ["Not fully scanned", "Clean"]);
     browser.click("td a").await;
