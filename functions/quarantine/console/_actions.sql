@@ -5,7 +5,7 @@ create or replace function quarantine._actions(
 )
 returns text[]
 language sql
-immutable
+stable
 as $$
     select array(
         select action
@@ -16,7 +16,8 @@ as $$
             ('rescan', 'rescan', p_file.scan_status <> 'pending' and p_file.deleted_at is null
                 and p_file.bytes_removed_at is null),
             ('override', 'decide', quarantine._standing(p_file) = 'skipped' and not p_file.ever_infected
-                and p_caller.roles && '{supervisor, admin}' and p_file.uploaded_by <> p_caller.actor)
+                and p_caller.roles && '{supervisor, admin}' and p_file.uploaded_by <> p_caller.actor
+                and (select unscannable = 'hold' from quarantine.policy))
         ) as actions (action, scope, possible)
         where possible and scope = any(quarantine._console_scopes(p_caller.roles))
     );

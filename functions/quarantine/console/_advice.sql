@@ -4,7 +4,7 @@ create or replace function quarantine._advice(
 )
 returns text
 language sql
-immutable
+stable
 as $$
     select case
         when not p_file.final then 'Nobody can open it until the scan has passed.'
@@ -15,6 +15,7 @@ as $$
                 'can scan it again once the definitions have been updated.'
         when p_file.scan_status = 'error' then 'Nobody can release it, but a supervisor can scan it again.'
         when p_file.ever_infected then 'Malware was once found in it, so only a clean scan can release it.'
+        when (select unscannable = 'block' from quarantine.policy) then 'Policy lets nobody release such a file.'
         when p_file.uploaded_by = p_caller.actor
             then 'You uploaded it, so you cannot release it. Another person, a supervisor, can.'
         else 'A supervisor who knows that it is safe can release it, under their own name.'

@@ -17,10 +17,11 @@ begin
         'standing', quarantine._standing(v_file),
         'advice', quarantine._advice(v_file, v_caller),
         'actions', quarantine._actions(v_file, v_caller),
+        'exposed', array(select actor from quarantine._downloaders(v_file) where v_file.scan_status = 'infected'),
         'history', quarantine.history(p_file_id, p_caller) -> 'items'
     );
 end;
 $$;
 
 comment on function quarantine.console_file is
-'A file''s page: the file, what can be done with it, and its history.';
+'A file''s page: the file, what can be done with it, its history, and who downloaded it if it is infected.';

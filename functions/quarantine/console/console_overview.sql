@@ -26,6 +26,7 @@ begin
             'waiting_since', chain._utc(waiting.since),
             'late', backlog.late,
             'scanning_off', backlog.scanning_off,
+            'rechecks_paused', backlog.rechecks_paused,
             'scanners', array(select to_json(scanner) from quarantine.scanner_status as scanner order by worker),
             'families', array(
                 select json_build_object('family', family, 'status', status, 'causes', causes, 'anchor', anchor)

@@ -1,4 +1,4 @@
-select plan(2);
+select plan(3);
 
 select fixture.open_console();
 select fixture.file(status) from unnest('{clean, skipped, infected, error}'::text[]) as status;
@@ -30,7 +30,7 @@ exception when others then
 end;
 $$;
 
-create temporary table trials as
+create temporary view trials as
 select
     action,
     caller,
@@ -46,5 +46,7 @@ from quarantine.files,
 
 select is_empty('select * from trials where works <> offered', 'an action is offered exactly where it works');
 select is((select count(distinct action) from trials where works), 5::int8, 'and each works somewhere');
+select quarantine.set_policy('{"unscannable": "block"}');
+select is_empty('select * from trials where works <> offered', 'also where policy blocks unscannable files');
 
 select * from finish();

@@ -69,6 +69,7 @@ struct Dossier {
     standing: String,
     advice: Option<String>,
     actions: Vec<String>,
+    exposed: Vec<String>,
     history: Vec<Event>,
 }
 
@@ -167,7 +168,7 @@ struct UploadPage {
 
 impl UploadPage {
     async fn load(api: &Api, session: Session, refusal: Option<Refusal>) -> Result<Self, Problem> {
-        let limit = files::admit(&api.db, &files::Declared::default(), None, &session.caller).await?;
+        let (limit, _) = files::admit(&api.db, &files::Declared::default(), None, &session.caller).await?;
         Ok(Self { session: Some(session), limit, refusal })
     }
 }

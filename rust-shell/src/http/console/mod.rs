@@ -25,7 +25,7 @@ const LARGEST_FORM: usize = 64 << 10;
 const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
-pub fn router(api: Api) -> Router<Api> {
+pub fn router(api: Api) -> Router {
     let asset = |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
     Router::new()
         .route("/console", get(overview::overview))
@@ -41,13 +41,14 @@ pub fn router(api: Api) -> Router<Api> {
             "/console/{*rest}",
             any(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such page.")),
         )
-        .route_layer(middleware::from_fn_with_state(api, signed_in))
+        .route_layer(middleware::from_fn_with_state(api.clone(), signed_in))
         .route("/console/sign-in", get(sign_in::by_link).post(sign_in::by_form))
         .route("/console/sign-out", post(sign_in::sign_out))
         .route("/console/style.css", asset("text/css", include_str!("../../../templates/style.css")))
         .route("/console/icon.svg", asset("image/svg+xml", include_str!("../../../templates/icon.svg")))
         .route_layer(DefaultBodyLimit::max(LARGEST_FORM))
         .route_layer(middleware::map_response(finish))
+        .with_state(api)
 }
 
 async fn signed_in(State(api): State<Api>, mut request: Request, next: Next) -> Response {
@@ -68,9 +69,9 @@ async fn signed_in(State(api): State<Api>, mut request: Request, next: Next) -> 
 async fn finish(response: Response) -> Response {
     let mut response = as_page(response, None).await;
     let headers = response.headers_mut();
-    // A download brings its own, stricter policy.
+    // A download brings its own, stricter policies.
     headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(CONTENT_POLICY));
-    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    headers.entry(header::REFERRER_POLICY).or_insert(HeaderValue::from_static("same-origin"));
     response
 }
 

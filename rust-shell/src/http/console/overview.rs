@@ -19,6 +19,7 @@ struct Overview {
     waiting_since: Option<String>,
     late: bool,
     scanning_off: bool,
+    rechecks_paused: bool,
     scanners: Vec<Scanner>,
     families: Vec<Family>,
     days: Vec<Day>,

@@ -43,9 +43,9 @@ pub fn cause(code: &str) -> String {
         "anchor_old" | "anchor_behind" => "Anchoring has fallen behind",
         "no_confirmed_anchor" => "No anchor is confirmed yet",
         "backlog" => "New events are being chained",
-        "lag" => "New events are being checked",
+        "lag" => "The newest events are not yet checked",
         "parked" => "Some events wait for an operator",
-        "first_pass" => "The first check is under way",
+        "first_pass" => "The first check has not ended",
         _ => return sentence(code),
     }
     .into()
@@ -85,8 +85,8 @@ pub fn age(time: &str) -> String {
     time.parse().map_or_else(|_| "an unknown time".into(), since)
 }
 
-pub fn size(bytes: impl Borrow<u64>) -> HumanBytes {
-    HumanBytes(*bytes.borrow())
+pub fn size(bytes: impl Borrow<u64>) -> String {
+    HumanBytes(*bytes.borrow()).to_string().replace(".00", "")
 }
 
 pub fn count(number: impl Borrow<u64>) -> HumanCount {
