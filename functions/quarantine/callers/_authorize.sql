@@ -1,6 +1,6 @@
--- The shell passes {"key": <SHA-256 of the bearer token>, "claims": <a verified actor token's claims>}. For the console,
--- which has no key, it passes {"console": <those claims>}. Only the API role may do either, or an operator could act
--- under any name.
+-- The shell passes {"key": <SHA-256 of the bearer token>, "claims": <a verified actor token's claims>}. For the
+-- console, which has no key, it passes {"console": <those claims>}. Only the API role may do either, or an operator
+-- could act under any name.
 create or replace function quarantine._authorize(
     p_caller jsonb,
     p_scope text,
