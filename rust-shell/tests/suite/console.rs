@@ -1,6 +1,5 @@
 //! The console: its pages in headless Chromium, and its guards over plain HTTP.
 
-mod browser;
 mod guards;
 mod pages;
 

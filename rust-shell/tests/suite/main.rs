@@ -17,6 +17,7 @@ mod deletion;
 mod dev;
 mod documented;
 mod downloads;
+mod examples;
 mod feed;
 mod fitness;
 mod import;

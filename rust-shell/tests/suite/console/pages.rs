@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::browser::Browser;
 use super::{page_of, start_emitter, token};
 use crate::support::api::{Ask, id};
+use crate::support::browser::Browser;
 use crate::support::{Backend, Stack, eicar, encrypted, eventually, noise};
 
 const ACTIONS: &str = "main :is(button, .button)";
