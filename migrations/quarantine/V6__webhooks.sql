@@ -38,9 +38,11 @@ create table quarantine.webhooks (
     constraint a_url_is_https_or_loopback_unless_http_is_allowed check (
         allow_http or url ~ '^(https://|http://(127\.0\.0\.1|localhost|\[::1\])([:/?]|$))'
     ),
-    constraint types_look_like_file_dot_uploaded check (
-        array_to_string(types || '{""}', ' ', '?') ~ '^(file\.[a-z_]+ )*$'
-    ),
+    constraint types_are_known_events_such_as_file_dot_uploaded check (types <@ '{
+        file.upload_started, file.uploaded, file.upload_failed, file.scan_completed, file.malware_detected,
+        file.scan_overridden, file.scan_requeued, file.accepted, file.rejected, file.acceptance_revoked,
+        file.link_created, file.downloaded, file.damaged, file.deleted, file.bytes_removed
+    }'),
     constraint only_a_tenant_endpoint_has_types check (tenant is not null or types = '{}'),
     constraint an_old_secret_expires check ((old_secret is null) = (old_secret_until is null)),
     constraint a_claim_has_its_page check ((claim_token is null) = (claimed_page is null))

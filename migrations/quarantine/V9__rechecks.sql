@@ -14,6 +14,7 @@ create table quarantine.rechecks (
 );
 
 create index rechecks_due on quarantine.rechecks (due_at);
+create index rechecks_by_definitions on quarantine.rechecks (definitions_at, definitions);
 
 create table quarantine.recheck_detections (
     detected_at timestamptz not null default now(),

@@ -63,6 +63,7 @@ impl Server {
             scanning::guard_deadline(&db, config.scan_deadline).await?;
             let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
+            server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
         }
         if runs(Role::Webhooks) {

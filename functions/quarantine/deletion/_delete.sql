@@ -30,6 +30,9 @@ begin
         perform quarantine._announce(v_file, p_caller, 'file.deleted');
         perform quarantine._announce_revocation(p_file, v_file, p_caller, 'deleted');
         perform quarantine._queue_deletion(v_file, 'deleted');
+        -- A pass may still be assembling the parts, until its lease is over.
+        update quarantine.deletions set due_at = p_file.due_at
+        where object_key = quarantine._object_key(p_file.claim_token);
     elsif p_file.deleted_at is null then
         raise exception 'the file is under a legal hold'
             using errcode = 'LZ027', hint = 'An operator lifts holds with `lazaretto holds release`.';

@@ -16,23 +16,32 @@ declare
     v_scanner quarantine.scanners := (select scanners from quarantine.scanners where worker = p_worker);
     v_due record;
 begin
-    if exists (select from quarantine.recheck_detections where paused) then
+    -- The second test spares an idle worker the walk past every recheck that waits for new definitions.
+    if exists (select from quarantine.recheck_detections where paused) or (
+        select (definitions_at, definitions) >= (v_scanner.definitions_at, v_scanner.definitions)
+        from quarantine.rechecks
+        order by definitions_at, definitions
+        limit 1
+    ) then
         return;
     end if;
     for v_due in
-        select rechecks.file_id, rechecks.generation, files.object_key, files.size_bytes,
+        select rechecks.file_id, rechecks.generation, rechecks.attempts, files,
             files.generation = rechecks.generation and files.scan_status in ('clean', 'skipped')
-                and files.deleted_at is null and rechecks.attempts < v_policy.max_attempts as wanted
+                and files.deleted_at is null as wanted
         from quarantine.rechecks
         join quarantine.files on files.id = rechecks.file_id
         where rechecks.due_at <= now()
-            and rechecks.definitions <> v_scanner.definitions and rechecks.definitions_at <= v_scanner.definitions_at
+            and (rechecks.definitions_at, rechecks.definitions) < (v_scanner.definitions_at, v_scanner.definitions)
         order by rechecks.due_at
         limit p_slots
         for update of rechecks skip locked
     loop
         if not v_due.wanted then
             delete from quarantine.rechecks where rechecks.file_id = v_due.file_id;
+            continue;
+        elsif v_due.attempts >= v_policy.max_attempts then
+            perform quarantine._plan_recheck(v_due.files, null, now());
             continue;
         end if;
         return query
@@ -42,7 +51,8 @@ begin
             due_at = now() + v_policy.lease,
             attempts = attempts + 1
         where rechecks.file_id = v_due.file_id
-        returning rechecks.file_id, claim_token, rechecks.generation, v_due.object_key::text, v_due.size_bytes;
+        returning rechecks.file_id, claim_token, rechecks.generation,
+            (v_due.files).object_key::text, (v_due.files).size_bytes;
     end loop;
 end;
 $$;

@@ -27,9 +27,7 @@ begin
 
     update quarantine.uploads
     set received = received + p_size_bytes,
-        expires_at = case
-            when received + p_size_bytes < size_bytes then now() + (select upload_ttl from quarantine.policy)
-        end
+        expires_at = case when received + p_size_bytes < size_bytes then quarantine._upload_expiry(v_caller) end
     where file_id = p_file_id
     returning * into v_upload;
 

@@ -18,7 +18,7 @@ begin
     v_file := quarantine._create(v_caller, p_declared, p_size_bytes, null, null);
 
     insert into quarantine.uploads (file_id, size_bytes, expires_at, metadata)
-    select v_file.id, p_size_bytes, now() + upload_ttl, p_metadata from quarantine.policy
+    values (v_file.id, p_size_bytes, quarantine._upload_expiry(v_caller), p_metadata)
     returning * into v_upload;
     return v_upload;
 end;

@@ -9,7 +9,7 @@ select is(pg_temp.add($$'http://localhost.example/', 'default'$$), 'LZ910', 'and
 select is(pg_temp.add($$'http://app:3000/', 'default', p_allow_http => true$$), 'accepted', 'unless it is asked for');
 select is(pg_temp.add($$'https://me:pw@receiver.example/', 'default'$$), 'LZ910', 'a URL holds no login');
 select is(pg_temp.add($$'https://receiver.example/', 'nobody'$$), 'LZ910', 'the tenant exists');
-select is(pg_temp.add($$'https://receiver.example/', 'default', '{uploaded}'$$), 'LZ910', 'types are file events');
+select is(pg_temp.add($$'https://receiver.example/', 'default', '{file.upload}'$$), 'LZ910', 'types are known');
 select is(pg_temp.add($$'https://receiver.example/', 'default', p_after => 'then'$$), 'LZ050', 'the cursor is one');
 
 select feed_test.webhook() as id \gset

@@ -1,4 +1,4 @@
-select plan(7);
+select plan(8);
 
 select quarantine.set_policy('{"recheck_after": "0,7 days"}');
 select fixture.file('skipped') as file \gset
@@ -17,6 +17,7 @@ $$;
 
 select is(pg_temp.recheck('{"signature": "Heuristics.Limits.Exceeded.MaxFiles"}'), 'unchanged', 'a limit');
 select is(pg_temp.recheck('{"answer": "broken"}'), 'deferred', 'a broken scan');
+select ok(attempts = 1 and due_at < now() + interval '1 hour', 'which is tried again soon') from quarantine.rechecks;
 select is(pg_temp.recheck('{"signature": "Bad", "size_bytes": 4}'), 'deferred', 'a detection in other bytes');
 select is(fixture.row(:'file')::text, :'before', 'none of them changes the file');
 

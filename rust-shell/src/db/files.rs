@@ -32,8 +32,8 @@ pub struct File {
     pub viewable: bool,
     /// Whether nothing more is awaited.
     pub r#final: bool,
-    /// unreviewed, accepted or rejected
-    pub review_status: String,
+    /// unreviewed, accepted or rejected. Null for the holder of a ticket.
+    pub review_status: Option<String>,
     pub revision: i32,
     pub scan: Option<Scan>,
     pub r#override: Option<Override>,

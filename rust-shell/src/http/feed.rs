@@ -31,6 +31,7 @@ pub fn router() -> OpenApiRouter<Api> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
 pub struct FeedParams {
     /// A cursor, `start` or `now`
     after: Option<String>,

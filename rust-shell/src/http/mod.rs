@@ -94,7 +94,7 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .layer(DefaultBodyLimit::disable())
         .layer(middleware::map_request(linger::guard_body))
         .layer(cors)
-        .layer(middleware::from_fn(tus::speak))
+        .layer(middleware::from_fn(tus::advertise))
         .layer(middleware::from_fn(finish))
 }
 

@@ -4,8 +4,8 @@ mod headers;
 mod parts;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
-use axum::middleware::Next;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::{self, Next};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::post;
 use chrono::{DateTime, Utc};
@@ -26,20 +26,24 @@ pub fn router() -> OpenApiRouter<Api> {
         .routes(routes!(begin))
         .routes(routes!(offset, append, cancel))
         .route("/v1/uploads/{id}", post(in_place_of))
+        .route_layer(middleware::from_fn(insist_on_version))
 }
 
-/// Insists on the protocol's version, and says what we speak, in errors and in answer to `OPTIONS` too.
-pub async fn speak(request: Request, next: Next) -> Response {
-    if !request.uri().path().starts_with("/v1/uploads") {
-        return next.run(request).await;
-    }
-    let agreed = request.headers().get("tus-resumable").is_some_and(|version| version == VERSION);
-    let mut response = if agreed || request.method() == Method::OPTIONS {
-        next.run(request).await
-    } else {
+async fn insist_on_version(request: Request, next: Next) -> Result<Response, Problem> {
+    if request.headers().get("tus-resumable").is_none_or(|version| version != VERSION) {
         let detail = "Send the header `Tus-Resumable: 1.0.0`.";
-        Problem::new(StatusCode::PRECONDITION_FAILED, "tus_version", detail).into_response()
-    };
+        return Err(Problem::new(StatusCode::PRECONDITION_FAILED, "tus_version", detail));
+    }
+    Ok(next.run(request).await)
+}
+
+/// Says what we speak. It stands outside the CORS layer, which answers every `OPTIONS` itself.
+pub async fn advertise(request: Request, next: Next) -> Response {
+    let is_tus = request.uri().path().starts_with("/v1/uploads");
+    let mut response = next.run(request).await;
+    if !is_tus {
+        return response;
+    }
     for (name, value) in [
         ("tus-resumable", VERSION),
         ("tus-version", VERSION),

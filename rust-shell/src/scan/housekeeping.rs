@@ -24,6 +24,18 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
     }
 }
 
+pub async fn sweep_daily(scanner: Arc<Scanner>, shutdown: CancellationToken) {
+    let sweeps = async {
+        loop {
+            if let Err(error) = scanner.store.sweep_staged().await {
+                tracing::warn!(%error, "unfinished writes were not cleared from the store");
+            }
+            tokio::time::sleep(Duration::from_secs(24 * 3600)).await;
+        }
+    };
+    shutdown.run_until_cancelled(sweeps).await;
+}
+
 /// Whether there was anything to do.
 async fn round(scanner: &Scanner) -> Result<bool> {
     let requeued = scanning::requeue_unscanned(&scanner.db, &scanner.name).await?;

@@ -3,9 +3,11 @@
 pub mod backend;
 mod marker;
 mod read;
+mod staging;
 pub mod verified;
 mod write;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -38,23 +40,24 @@ pub struct Store {
     objects: Arc<dyn ObjectStore>,
     marker: Arc<marker::Marker>,
     part_bytes: usize,
+    folder: Option<PathBuf>,
 }
 
 impl Store {
     pub fn open(location: &Location, db: PgPool, marking: Marking) -> anyhow::Result<Self> {
         // A volume can be unmounted under a running process, while a bucket's name stays what it was.
-        let (trust_marker_for, part_bytes) = match location {
-            Location::Folder(_) => (Duration::ZERO, 1 << 20),
-            Location::Bucket(_) => (Duration::from_secs(10), 5 << 20),
+        let (trust_marker_for, part_bytes, folder) = match location {
+            Location::Folder(folder) => (Duration::ZERO, 1 << 20, Some(folder.clone())),
+            Location::Bucket(_) => (Duration::from_secs(10), 5 << 20, None),
         };
         let marker = Arc::new(marker::Marker::new(db, marking, trust_marker_for));
-        Ok(Self { objects: backend::open(location)?, marker, part_bytes })
+        Ok(Self { objects: backend::open(location)?, marker, part_bytes, folder })
     }
 
     /// Succeeds also if the object is gone already.
     pub async fn remove(&self, key: &str) -> Result<(), Error> {
         match self.objects.delete(&path(key)?).await {
-            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => self.remove_staged(key).await,
             Err(error) => Err(unreachable(error)),
         }
     }

@@ -37,11 +37,18 @@ async fn a_ticket_does_nothing_outside_its_scope() {
     let bytes = encrypted("mine");
     let last = || page.post("/v1/files?wait=60").header("idempotency-key", "k").body(bytes.clone()).ask();
     let own = last().await.json(201);
-    assert_eq!((&own["folder"], &own["uploaded_by"]), (&json!("case-1"), &json!("dev-supervisor")));
+    assert_eq!(
+        (&own["folder"], &own["uploaded_by"]),
+        (&json!("case-1"), &json!(stack.column(&own, "submitter").await))
+    );
     assert_eq!(last().await.json(201), own);
     page.post("/v1/files").body("a fourth").ask().await.refused(403, "ticket_used_up");
     page.post("/v1/files").header("idempotency-key", "new").body("a fourth").ask().await.refused(403, "ticket_used_up");
     stack.api_as("supervisor").release(&own, "it is only mine").await.refused(403, "own_upload");
+    stack.api_as("admin").release(&own, "a note for staff").await.json(200);
+    assert_eq!(stack.api_as("caseworker").decide(&own, "/reject").await.json(200)["uploaded_by"], "dev-supervisor");
+    let seen = page.show(&own).await.to_string();
+    assert!(!seen.contains("staff") && !seen.contains("dev-") && !seen.contains("rejected"), "{seen}");
 
     page.get(&path(&neighbour, "")).ask().await.refused(404, "file_not_found");
     let with_actor = page.acting_as(&stack.issuer.token("default", "admin").unwrap());
@@ -75,8 +82,9 @@ async fn a_ticket_is_never_overdrawn_and_ends_with_its_time_or_its_key() {
         wanted["folder"] = "a".into();
         stack.api.post("/v1/upload-tickets").json(&wanted).ask().await.refused(400, "invalid_parameter");
     }
-    let brief = ticket(&stack.api, json!({"folder": "a", "expires_in": 1})).await;
-    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    let brief = ticket(&stack.api, json!({"folder": "a", "expires_in": 3})).await;
+    let unfinished = tus::created(tus::create(&brief, 5).ask().await);
+    assert_eq!(outcome(&stack.api.settled(&unfinished).await), "failed upload_expired");
     brief.post("/v1/files").body("late").ask().await.refused(401, "ticket_expired");
 
     let orphan = stack.cli(&["files", "ticket", "--folder", "a", "--json"]).await.json();

@@ -99,3 +99,16 @@ async fn reconcile_reports_and_acts_only_on_request(backend: Backend) {
     until_objects(&stack, 2).await;
     assert_eq!(stack.api.content(&whole).await.text(), "still there");
 }
+
+#[tokio::test]
+async fn old_unfinished_writes_are_swept_and_nothing_else() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    std::fs::create_dir_all(stack.path("objects/files/00")).unwrap();
+    for (name, hours) in [("abandoned#1", 25), ("in-progress#1", 1), ("without-a-row", 25)] {
+        let file = std::fs::File::create(stack.path("objects/files/00").join(name)).unwrap();
+        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(hours * 3600)).unwrap();
+    }
+    stack.serve(&["--role", "scanner"]).await;
+    until_objects(&stack, 2).await;
+    assert!(!stack.path("objects/files/00/abandoned#1").exists());
+}

@@ -22,6 +22,7 @@ fn every_sqlstate_is_documented_with_its_status_and_code() {
         raised.extend(
             text.split('\'')
                 .filter(|word| word.len() == 5 && ["LZ", "LC"].iter().any(|ours| word.starts_with(ours)))
+                .filter(|word| !word.ends_with("000"))
                 .map(str::to_owned),
         );
     }

@@ -74,11 +74,18 @@ impl Source {
             }
             Self::Bucket { address, objects } => objects
                 .list(None)
-                .map_ok(|object| Entry {
-                    path: object.location.into(),
-                    state: Ok((object.size, object.last_modified.timestamp_millis() as u128)),
+                .try_filter_map(async |object| {
+                    // A folder's marker is listed without its last slash, as an empty object that is not there.
+                    let is_marker = object.size == 0 && objects.head(&object.location).await.is_err();
+                    let state = Ok((object.size, object.last_modified.timestamp_millis() as u128));
+                    Ok((!is_marker).then(|| Entry { path: object.location.into(), state }))
                 })
-                .map_err(move |error| Unreachable(format!("cannot list {address}: {error}")).into())
+                .map_err(move |error| match error {
+                    object_store::Error::InvalidPath { source } => {
+                        Misconfigured(format!("{address} has a key that cannot be read. Rename it: {source}")).into()
+                    }
+                    other => Unreachable(format!("cannot list {address}: {other}")).into(),
+                })
                 .boxed(),
         }
     }

@@ -232,7 +232,12 @@ impl Stack {
         self.column(file, "object_key").await.into()
     }
 
+    /// In a folder, unfinished writes count too.
     pub async fn object_count(&self) -> usize {
+        if self.settings["STORE"].starts_with('/') {
+            let entries = walkdir::WalkDir::new(self.path("objects/files")).into_iter().flatten();
+            return entries.filter(|entry| entry.path().is_file()).count();
+        }
         self.objects().list(Some(&"files".into())).try_collect::<Vec<_>>().await.unwrap().len()
     }
 }
