@@ -1,4 +1,5 @@
--- Role names carry the installation's prefix, which the owner's name gives away.
+-- Role names carry the installation's prefix, which the owner's name gives away. Only SECURITY DEFINER functions call
+-- this, so the owner is the current user.
 create or replace function chain._caller_has_role(
     p_role text
 )
@@ -7,7 +8,7 @@ language plpgsql
 stable
 as $$
 declare
-    v_owner text := pg_get_userbyid((select nspowner from pg_namespace where nspname = 'chain'));
+    v_owner text := current_user;
     v_caller text := coalesce(nullif(current_setting('role'), 'none'), session_user);
 begin
     return pg_has_role(v_caller, left(v_owner, -length('owner')) || p_role, 'usage')

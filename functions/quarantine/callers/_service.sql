@@ -2,10 +2,12 @@ create or replace function quarantine._service(
     p_name text
 )
 returns quarantine.caller
-language sql
+language plpgsql
 stable
 as $$
-    select null::text, session_user::text, 'lazaretto:' || p_name, false, '{}'::text[], null::text[], null::uuid;
+begin
+    return (null::text, session_user::text, 'lazaretto:' || p_name, false, '{}'::text[], null::text[], null::uuid);
+end;
 $$;
 
 comment on function quarantine._service is

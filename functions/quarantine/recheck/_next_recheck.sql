@@ -3,12 +3,16 @@ create or replace function quarantine._next_recheck(
     p_checked_at timestamptz
 )
 returns timestamptz
-language sql
+language plpgsql
 stable
 as $$
-    select min(p_scanned_at + age)
-    from quarantine.policy, unnest(recheck_after) as age
-    where p_checked_at is null or p_scanned_at + age > p_checked_at;
+begin
+    return (
+        select min(p_scanned_at + age)
+        from quarantine.policy, unnest(recheck_after) as age
+        where p_checked_at is null or p_scanned_at + age > p_checked_at
+    );
+end;
 $$;
 
 comment on function quarantine._next_recheck is

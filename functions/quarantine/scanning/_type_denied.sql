@@ -4,11 +4,14 @@ create or replace function quarantine._type_denied(
     p_denied text[] default '{}'
 )
 returns boolean
-language sql
+language plpgsql
 immutable
 as $$
-    select p_denied && names or (p_allowed <> '{}' and not p_allowed && names)
-    from (select array[p_media_type, split_part(p_media_type, '/', 1) || '/*']) as entries (names);
+declare
+    v_names text[] := array[p_media_type, split_part(p_media_type, '/', 1) || '/*'];
+begin
+    return p_denied && v_names or (p_allowed <> '{}' and not p_allowed && v_names);
+end;
 $$;
 
 comment on function quarantine._type_denied is

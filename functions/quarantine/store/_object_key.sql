@@ -2,10 +2,12 @@ create or replace function quarantine._object_key(
     p_random uuid default gen_random_uuid()
 )
 returns text
-language sql
+language plpgsql
 immutable
 as $$
-    select 'files/' || left(p_random::text, 2) || '/' || replace(p_random::text, '-', '');
+begin
+    return 'files/' || left(p_random::text, 2) || '/' || replace(p_random::text, '-', '');
+end;
 $$;
 
 comment on function quarantine._object_key is

@@ -1,12 +1,15 @@
 create or replace function quarantine._new_id()
 returns uuid
-language sql
+language plpgsql
 as $$
-    select (
-        lpad(to_hex(micros / 1000), 12, '0') || '7' || lpad(to_hex(micros % 1000 * 4), 3, '0')
+declare
+    v_micros bigint := (extract(epoch from clock_timestamp()) * 1000000)::bigint;
+begin
+    return (
+        lpad(to_hex(v_micros / 1000), 12, '0') || '7' || lpad(to_hex(v_micros % 1000 * 4), 3, '0')
         || right(replace(gen_random_uuid()::text, '-', ''), 16)
-    )::uuid
-    from (select (extract(epoch from clock_timestamp()) * 1000000)::bigint) as clock (micros);
+    )::uuid;
+end;
 $$;
 
 comment on function quarantine._new_id is
