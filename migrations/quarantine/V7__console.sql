@@ -6,3 +6,5 @@ create index files_flagged on quarantine.files (tenant, id)
 where acceptance_revoked_at is not null and deleted_at is null;
 
 create index files_released on quarantine.files (tenant, id) where overridden_at is not null and deleted_at is null;
+
+create index files_unfinished on quarantine.files (tenant, id) where upload_state in ('receiving', 'failed');

@@ -13,6 +13,8 @@ as $$
             ('download', 'read', p_file.viewable),
             ('accept', 'decide', p_file.viewable and p_file.review_status <> 'accepted'),
             ('reject', 'decide', p_file.viewable and p_file.review_status <> 'rejected'),
+            ('mark_reviewed', 'decide', p_file.acceptance_revoked_at is not null and p_file.final
+                and p_file.deleted_at is null),
             ('rescan', 'rescan', p_file.scan_status <> 'pending' and p_file.deleted_at is null
                 and p_file.bytes_removed_at is null),
             ('override', 'decide', quarantine._standing(p_file) = 'skipped' and not p_file.ever_infected

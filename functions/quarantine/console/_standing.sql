@@ -7,6 +7,7 @@ immutable
 as $$
     select case
         when p_file.deleted_at is not null then 'deleted'
+        when p_file.upload_state = 'failed' and p_file.ever_infected then 'infected_upload'
         when p_file.upload_state in ('receiving', 'failed') then p_file.upload_state
         when p_file.overridden_at is not null then 'released'
         when p_file.reason = 'scanning_off' then 'unscanned'
@@ -15,4 +16,4 @@ as $$
 $$;
 
 comment on function quarantine._standing is
-'A file''s state in one word: its scan status, or deleted, receiving, failed, released or unscanned.';
+'A file''s state in one word: its scan status, or deleted, receiving, failed, infected_upload, released or unscanned.';

@@ -7,11 +7,16 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
+declare
+    v_caller quarantine.caller := quarantine._authorize(p_caller, 'audit');
 begin
-    perform quarantine._authorize(p_caller, 'audit');
-    return array(select family from chain.family_list order by family);
+    return array(
+        select family from chain.family_list
+        where family <> 'files' or v_caller.folders is null
+        order by family <> 'files', family
+    );
 end;
 $$;
 
 comment on function quarantine.console_families is
-'The names of the families whose events can be searched.';
+'The names of the families whose events this person can search. The first is the default.';

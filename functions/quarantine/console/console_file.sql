@@ -17,11 +17,16 @@ begin
         'standing', quarantine._standing(v_file),
         'advice', quarantine._advice(v_file, v_caller),
         'actions', quarantine._actions(v_file, v_caller),
-        'exposed', array(select actor from quarantine._downloaders(v_file) where v_file.scan_status = 'infected'),
+        'queued', v_file.due_at is not null,
+        'no_fit_scanner', quarantine._no_fit_scanner(),
+        'exposed', array(
+            select actor from quarantine._downloaders(v_file)
+            where v_file.ever_infected and v_file.scan_status <> 'clean'
+        ),
         'history', quarantine.history(p_file_id, p_caller) -> 'items'
     );
 end;
 $$;
 
 comment on function quarantine.console_file is
-'A file''s page: the file, what can be done with it, its history, and who downloaded it if it is infected.';
+'A file''s page: the file, what can be done with it, its history, and whom to warn if malware was found in it.';

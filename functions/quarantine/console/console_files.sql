@@ -24,9 +24,9 @@ declare
     v_sha256 bytea := decode(substring(v_search from '^[0-9a-f]{64}$'), 'hex');
     v_before uuid := substring(p_cursor from '^(?:held|rest)_(' || c_uuid || ')$')::uuid;
     v_walks text[] := case
-        when p_show in ('held', 'skipped', 'infected', 'error') then '{held}'
-        when p_show in ('pending', 'clean', 'released', 'accepted') then '{rest}'
-        when p_show in ('flagged', 'rejected') or p_show is null then '{held, rest}'
+        when p_show in ('held', 'skipped', 'error') then '{held}'
+        when p_show in ('pending', 'unfinished', 'clean', 'released', 'accepted') then '{rest}'
+        when p_show in ('infected', 'flagged', 'rejected') or p_show is null then '{held, rest}'
     end::text[];
     v_walk text;
     v_page quarantine.files[] := array[]::quarantine.files[];
@@ -54,7 +54,9 @@ begin
                     when p_show = 'flagged' then acceptance_revoked_at is not null
                     when p_show = 'released' then overridden_at is not null
                     when p_show in ('accepted', 'rejected') then review_status = p_show
-                    else scan_status = p_show and upload_state <> 'failed'
+                    when p_show = 'unfinished' then upload_state in ('receiving', 'failed')
+                    when p_show = 'infected' and v_walk = 'rest' then upload_state = 'failed' and ever_infected
+                    else scan_status = p_show and upload_state not in ('receiving', 'failed')
                 end
                 and (starts_with(p_cursor, v_walk) is not true or id < v_before)
             order by id desc

@@ -24,7 +24,8 @@ begin
             'flagged', (select count(*) from mine where acceptance_revoked_at is not null and deleted_at is null),
             'waiting', waiting.files,
             'waiting_since', chain._utc(waiting.since),
-            'late', backlog.late,
+            'late', coalesce(now() - waiting.live_since > (select backlog_warn_age from quarantine.policy), false),
+            'no_fit_scanner', quarantine._no_fit_scanner(),
             'scanning_off', backlog.scanning_off,
             'rechecks_paused', backlog.rechecks_paused,
             'scanners', array(select to_json(scanner) from quarantine.scanner_status as scanner order by worker),
@@ -36,21 +37,29 @@ begin
                 select json_build_object('day', day::date, 'files', array(
                     select (
                         select count(*) from mine
-                        where scan_status = outcome
-                            and id >= quarantine._first_id_at(day)
-                            and id < quarantine._first_id_at(day + interval '1 day')
+                        where scan_status = outcome and id >= first_id and id < next_id
+                    ) + (
+                        select count(*) from mine
+                        where outcome = 'infected' and upload_state = 'failed' and ever_infected
+                            and id >= first_id and id < next_id
                     )
                     from unnest('{clean, skipped, error, infected}'::text[]) as outcome
                 ))
-                from generate_series((current_date - 13)::timestamptz, current_date, '1 day') as day
+                from generate_series((current_date - 13)::timestamptz, current_date, '1 day') as day,
+                    quarantine._first_id_at(day) as first_id,
+                    quarantine._first_id_at(day + interval '1 day') as next_id
+                order by day
             )
         )
         from quarantine.backlog,
-            (select count(*) as files, min(queued_at) as since from mine where due_at is not null) as waiting
+            (
+                select count(*) as files, min(queued_at) as since, min(queued_at) filter (where not bulk) as live_since
+                from mine where due_at is not null
+            ) as waiting
     );
 end;
 $$;
 
 comment on function quarantine.console_overview is
 'The state of the scanners and the chain, and counts of the caller''s files. Each of the last 14 days counts its '
-'uploads that are now clean, skipped, in error and infected, in that order.';
+'uploads that are now clean, skipped, in error and infected, in that order. Malware in a failed upload counts too.';

@@ -14,7 +14,9 @@ begin
         'actor', v_caller.actor,
         'tenant', v_caller.tenant,
         'folders', v_caller.folders,
-        'scopes', quarantine._console_scopes(v_caller.roles),
+        'scopes', array_remove(
+            quarantine._console_scopes(v_caller.roles), case when v_caller.folders = '{}' then 'upload' end
+        ),
         'breached', array(select distinct family from chain.incident_list where resolved_at is null order by family)
     );
 end;

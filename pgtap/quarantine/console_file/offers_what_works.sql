@@ -10,6 +10,10 @@ select fixture.file('infected') as once_infected, fixture.file('error') as remov
 select quarantine.rescan(:'once_infected');
 select fixture.pass(:'once_infected', '{"signature": "Heuristics.Encrypted.Zip"}');
 update quarantine.files set bytes_removed_at = now() where id = :'removed';
+select fixture.file('clean') as revoked, fixture.file('clean') as rescanning, fixture.file('clean') as deleted \gset
+select quarantine.accept(id) from unnest(array[:'revoked', :'rescanning', :'deleted']::uuid[]) as id;
+select quarantine.rescan(:'revoked'), quarantine.rescan(:'rescanning'), quarantine.delete(:'deleted');
+select fixture.pass(:'revoked', '{"signature": "Bad"}');
 select fixture.upload();
 
 -- Whether the action changes anything, or opens the file. It is rolled back either way.
@@ -38,14 +42,14 @@ select
     fixture.works(action, files, caller) as works,
     (quarantine.console_file(files.id, caller) -> 'actions')::jsonb ? action as offered
 from quarantine.files,
-    unnest('{download, accept, reject, rescan, override}'::text[]) as action,
+    unnest('{download, accept, reject, mark_reviewed, rescan, override}'::text[]) as action,
     unnest(array[
         fixture.at_console('caseworker'), fixture.at_console('auditor'), fixture.at_console('admin'),
         fixture.at_console('supervisor'), fixture.at_console('supervisor', '{"sub": "uploader"}')
     ]) as caller;
 
 select is_empty('select * from trials where works <> offered', 'an action is offered exactly where it works');
-select is((select count(distinct action) from trials where works), 5::int8, 'and each works somewhere');
+select is((select count(distinct action) from trials where works), 6::int8, 'and each works somewhere');
 select quarantine.set_policy('{"unscannable": "block"}');
 select is_empty('select * from trials where works <> offered', 'also where policy blocks unscannable files');
 

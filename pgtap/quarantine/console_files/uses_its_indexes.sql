@@ -22,6 +22,7 @@ select is_empty($$
     select * from (
         select null, null, unnest(
             '{null, held, skipped, infected, error, flagged, pending, clean, released, accepted, rejected}'::text[]
+                || '{unfinished}'
         ), null
         union all select null, null, null, walk || id from deep, unnest('{held_, rest_}'::text[]) as walk
         union all select id, null, null, null from deep

@@ -80,8 +80,8 @@ pub async fn events(
     uri: Uri,
 ) -> Result<Response, Problem> {
     let families = sqlx::query_scalar("select quarantine.console_families($1)").bind(&session.caller);
-    let families = families.fetch_one(&api.db).await?;
-    let family = search.family.clone().unwrap_or_else(|| "files".into());
+    let families: Vec<String> = families.fetch_one(&api.db).await?;
+    let family = search.family.clone().or_else(|| families.first().cloned()).unwrap_or_default();
     let filter = json!({
         "actor": search.actor, "resource": search.resource, "type": search.kind,
         "since": search.since.as_deref().map(in_utc), "until": search.until.as_deref().map(in_utc),

@@ -1,11 +1,13 @@
 //! Finding a file, deciding on it, and trying an upload.
 
 use askama::Template;
+use axum::body::{Body, Bytes};
 use axum::extract::rejection::FormRejection;
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, Method, Uri, header};
+use axum::extract::{FromRequest, Multipart, Request, State};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -15,6 +17,9 @@ use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
 use crate::db::files::{self, Decision, File};
 use crate::http::extract::{Caller, Id, IfMatch, Params};
 use crate::http::{Api, Problem, content, decisions, upload};
+
+/// Enough of an upload form to hold its first field, the folder.
+const FORM_HEAD: usize = 4 << 10;
 
 #[derive(Deserialize)]
 pub struct Filter {
@@ -69,6 +74,8 @@ struct Dossier {
     standing: String,
     advice: Option<String>,
     actions: Vec<String>,
+    queued: bool,
+    no_fit_scanner: bool,
     exposed: Vec<String>,
     history: Vec<Event>,
 }
@@ -114,10 +121,11 @@ pub struct Decided {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 enum Action {
     Accept,
     Reject,
+    MarkReviewed,
     Rescan,
     Override,
 }
@@ -134,6 +142,10 @@ pub async fn decide(
     let decided = match decision {
         Action::Accept => review(Decision::Accept).await,
         Action::Reject => review(Decision::Reject).await,
+        Action::MarkReviewed => {
+            let call = sqlx::query_scalar("select quarantine.mark_reviewed($1, $2, $3)").bind(id).bind(revision);
+            call.bind(caller).fetch_one(&api.db).await.map(|Json(file)| file).map_err(Problem::from)
+        }
         Action::Rescan => {
             decisions::rescan(State(api.clone()), Caller(caller.clone()), Id(id), IfMatch(revision)).await
         }
@@ -164,17 +176,22 @@ struct UploadPage {
     session: Option<Session>,
     limit: u64,
     refusal: Option<Refusal>,
+    /// What was typed into a form that was refused.
+    folder: String,
 }
 
 impl UploadPage {
-    async fn load(api: &Api, session: Session, refusal: Option<Refusal>) -> Result<Self, Problem> {
+    async fn load(api: &Api, session: Session) -> Result<Self, Problem> {
         let (limit, _) = files::admit(&api.db, &files::Declared::default(), None, &session.caller).await?;
-        Ok(Self { session: Some(session), limit, refusal })
+        if !session.may("upload") {
+            return Err(Problem::new(StatusCode::FORBIDDEN, "folder_forbidden", "No folder is open to this person."));
+        }
+        Ok(Self { session: Some(session), limit, refusal: None, folder: String::new() })
     }
 }
 
 pub async fn upload_form(State(api): State<Api>, Extension(session): Extension<Session>) -> Result<Response, Problem> {
-    Ok(render(UploadPage::load(&api, session, None).await?))
+    Ok(render(UploadPage::load(&api, session).await?))
 }
 
 pub async fn upload(
@@ -183,6 +200,7 @@ pub async fn upload(
     params: Params<upload::UploadParams>,
     request: Request,
 ) -> Result<Response, Problem> {
+    let (head, request) = read_ahead(request).await?;
     match upload::upload(State(api.clone()), Caller(session.caller.clone()), params, request)
         .await
         .map_err(Refusal::from)
@@ -193,9 +211,29 @@ pub async fn upload(
             id.map(to_file).ok_or_else(|| Problem::internal("an upload has no location"))
         }
         Err(refusal) => {
-            Ok((refusal.status, render(UploadPage::load(&api, session, Some(refusal)).await?)).into_response())
+            let (page, folder) = (UploadPage::load(&api, session).await?, folder_in(head).await.unwrap_or_default());
+            Ok((refusal.status, render(UploadPage { refusal: Some(refusal), folder, ..page })).into_response())
         }
     }
+}
+
+/// A copy of the request's start, and the whole request. A large upload is refused before any of it is read.
+async fn read_ahead(request: Request) -> Result<(Request, Request), Problem> {
+    let (parts, body) = request.into_parts();
+    let (mut head, mut rest) = (Vec::new(), body.into_data_stream().fuse());
+    while head.len() < FORM_HEAD
+        && let Some(chunk) = rest.try_next().await.map_err(|_| Problem::body_incomplete())?
+    {
+        head.extend_from_slice(&chunk);
+    }
+    let head = Bytes::from(head);
+    let whole = Body::from_stream(stream::iter([Ok(head.clone())]).chain(rest));
+    Ok((Request::from_parts(parts.clone(), head.into()), Request::from_parts(parts, whole)))
+}
+
+async fn folder_in(head: Request) -> Option<String> {
+    let mut form = Multipart::from_request(head, &()).await.ok()?;
+    form.next_field().await.ok()?.filter(|field| field.name() == Some("folder"))?.text().await.ok()
 }
 
 fn to_file(id: Uuid) -> Response {

@@ -27,6 +27,9 @@ const CONTENT_POLICY: &str =
 
 pub fn router(api: Api) -> Router {
     let asset = |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
+    let wrong_method = async || {
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This page cannot be opened in that way.")
+    };
     Router::new()
         .route("/console", get(overview::overview))
         .route("/console/", get(Redirect::to("/console")))
@@ -41,11 +44,14 @@ pub fn router(api: Api) -> Router {
             "/console/{*rest}",
             any(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such page.")),
         )
+        .method_not_allowed_fallback(wrong_method)
         .route_layer(middleware::from_fn_with_state(api.clone(), signed_in))
         .route("/console/sign-in", get(sign_in::by_link).post(sign_in::by_form))
         .route("/console/sign-out", post(sign_in::sign_out))
         .route("/console/style.css", asset("text/css", include_str!("../../../templates/style.css")))
         .route("/console/icon.svg", asset("image/svg+xml", include_str!("../../../templates/icon.svg")))
+        // Again, for the routes that need no session.
+        .method_not_allowed_fallback(wrong_method)
         .route_layer(DefaultBodyLimit::max(LARGEST_FORM))
         .route_layer(middleware::map_response(finish))
         .with_state(api)
@@ -83,7 +89,7 @@ async fn as_page(response: Response, session: Option<Session>) -> Response {
     let status = response.status();
     let body = axum::body::to_bytes(response.into_body(), LARGEST_FORM).await.unwrap_or_default();
     let problem: Value = serde_json::from_slice(&body).unwrap_or_default();
-    Refusal::new(status, problem.get("detail")).page(session)
+    Refusal::new(status, problem["code"].as_str().unwrap_or_default(), problem.get("detail")).page(session)
 }
 
 struct Refusal {
@@ -99,8 +105,8 @@ struct RefusalPage {
 }
 
 impl Refusal {
-    fn new(status: StatusCode, detail: Option<&Value>) -> Self {
-        Self { status, detail: detail.and_then(Value::as_str).unwrap_or_default().to_owned() }
+    fn new(status: StatusCode, code: &str, detail: Option<&Value>) -> Self {
+        Self { status, detail: words::problem(code).or_else(|| detail?.as_str()).unwrap_or_default().to_owned() }
     }
 
     fn page(self, session: Option<Session>) -> Response {
@@ -110,8 +116,8 @@ impl Refusal {
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        let detail = problem.member("detail").cloned();
-        Self::new(problem.into_response().status(), detail.as_ref())
+        let (code, detail) = (problem.code(), problem.member("detail").cloned());
+        Self::new(problem.into_response().status(), code, detail.as_ref())
     }
 }
 

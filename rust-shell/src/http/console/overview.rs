@@ -18,6 +18,7 @@ struct Overview {
     waiting: u64,
     waiting_since: Option<String>,
     late: bool,
+    no_fit_scanner: bool,
     scanning_off: bool,
     rechecks_paused: bool,
     scanners: Vec<Scanner>,

@@ -11,7 +11,7 @@ pub fn state(code: &str) -> (String, &'static str) {
     let tone = match code {
         "clean" | "accepted" | "healthy" | "fit" | "ok" | "anchored" | "confirmed" | "resolved" => "good",
         "skipped" | "error" | "unscanned" | "flagged" | "stale" | "unknown" | "aging" | "late" => "warn",
-        "infected" | "breached" | "unfit" | "failed" | "open" | "in_doubt" => "bad",
+        "infected" | "infected_upload" | "expired" | "breached" | "unfit" | "failed" | "open" | "in_doubt" => "bad",
         "released" => "freed",
         "pending" | "receiving" | "verifying" | "queued" | "running" | "unanchored" | "unconfirmed" => "wait",
         _ => "plain",
@@ -20,6 +20,8 @@ pub fn state(code: &str) -> (String, &'static str) {
         "pending" => "Waiting for scan",
         "skipped" => "Not fully scanned",
         "infected" => "Malware found",
+        "infected_upload" => "Malware in a failed upload",
+        "unfinished" => "Failed or unfinished upload",
         "unscanned" => "Not scanned",
         "flagged" => "Review again",
         "unanchored" => "Not yet anchored",
@@ -54,6 +56,7 @@ pub fn cause(code: &str) -> String {
 pub fn file_event(kind: &str) -> String {
     match kind {
         "file.scan_overridden" => "Released without a full scan".into(),
+        "file.marked_reviewed" => "Marked as reviewed".into(),
         "file.scan_requeued" => "Sent for a new scan".into(),
         _ => sentence(kind.trim_start_matches("file.")),
     }
@@ -67,6 +70,24 @@ pub fn refusal(status: impl Borrow<StatusCode>) -> &'static str {
         500.. => "Something is not working",
         _ => "This request was not understood",
     }
+}
+
+/// For staff, in place of a detail that is written for programmers.
+pub fn problem(code: &str) -> Option<&'static str> {
+    Some(match code {
+        "file_not_found" => "There is no such file, or it is not one that you may see.",
+        "invalid_id" => "This address is incomplete or mistyped.",
+        "revision_mismatch" => "The file changed meanwhile, so nothing was done. Look at the file again, then decide.",
+        "file_blocked" => "The file is blocked, so it cannot be opened, accepted or rejected.",
+        "bytes_gone" => "The file's contents have been removed. Ask the sender for a new copy.",
+        "invalid_reason" => "The reason needs 8 to 500 characters. Say how you know that the file is safe.",
+        "file_too_large" => "The file is larger than the limit. Choose a smaller one.",
+        "file_part_missing" => "Choose a file to upload.",
+        "invalid_form" | "body_incomplete" => "The upload did not arrive whole. Try again.",
+        "folder_forbidden" => "You can upload only to a folder that has been assigned to you.",
+        "family_forbidden" => "These events are not open to you. A file's own page shows its history.",
+        _ => return None,
+    })
 }
 
 pub fn sentence(code: &str) -> String {

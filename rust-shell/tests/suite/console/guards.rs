@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{page_of, start_emitter, token};
 use crate::support::api::Ask;
 use crate::support::{Backend, Stack};
+use crate::tus;
 
 async fn api_only() -> (Stack, reqwest::Client) {
     let mut stack = Stack::prepare(Backend::Folder).await;
@@ -67,6 +68,7 @@ async fn a_proxy_signs_in_and_its_forms_are_checked_too() {
     for (path, status) in [
         ("/console/events", 403),
         ("/console/chain", 403),
+        ("/console/sign-out", 405),
         ("/console/files/7", 400),
         ("/console/files?show=some", 400),
         ("/console/files?search=%00", 422),
@@ -75,6 +77,8 @@ async fn a_proxy_signs_in_and_its_forms_are_checked_too() {
         let answer = get(path).await;
         assert_eq!((answer.status, answer.header("content-type")), (status, "text/html; charset=utf-8"), "{path}");
     }
+    let posted = client.post(format!("{site}/console/files")).bearer_auth(&token).header("origin", site).ask().await;
+    assert_eq!((posted.status, posted.header("content-type")), (405, "text/html; charset=utf-8"));
     assert!(get(&waiting).await.text().contains("refresh"));
     assert!(!get(&format!("{waiting}?still")).await.text().contains("refresh"));
 
@@ -123,4 +127,57 @@ async fn asking_twice_for_a_verification_leads_to_ones_own_run() {
     let (first, again) = (verify("auditor").await, verify("auditor").await);
     assert_eq!((first.status, first.header("location")), (303, again.header("location")));
     assert_eq!([verify("supervisor").await.status, verify("caseworker").await.status], [409, 403]);
+}
+
+#[tokio::test]
+async fn only_a_queued_file_reloads_and_it_says_why_it_waits() {
+    let (stack, client) = api_only().await;
+    let token = token(&stack, "supervisor", json!({}));
+    let get = |path: &str| client.get(format!("{}{path}", stack.api.url)).bearer_auth(&token).ask();
+    let (queued, deleted) = (stack.api.upload("waits").await, stack.api.upload("goes").await);
+    let receiving = tus::created(tus::create(&stack.api, 5).ask().await);
+    assert_eq!(stack.api.delete(&deleted).await.status, 204);
+    for (file, saying, waits) in [
+        (queued, "waiting to be checked", true),
+        (receiving, "still being uploaded", false),
+        (deleted, "was deleted", false),
+    ] {
+        let page = get(&page_of(&file)).await.text();
+        assert!(page.contains(saying), "{page}");
+        assert_eq!(["refresh", "No scanner is fit"].map(|text| page.contains(text)), [waits; 2], "{saying}");
+    }
+
+    let report = r#"{"engine": "1.4.6", "definitions": "7", "definitions_at": "2001-01-01"}"#;
+    stack.sql(&format!("select problem from quarantine.report_scanner('w', '{report}')")).await;
+    let overview = get("/console").await.text();
+    assert_eq!(
+        ["No scanner is fit", "Expired", "Getting old"].map(|text| overview.contains(text)),
+        [true, true, false]
+    );
+}
+
+#[tokio::test]
+async fn a_person_confined_to_folders_is_offered_what_works() {
+    let (stack, client) = api_only().await;
+    let token = token(&stack, "supervisor", json!({"folders": []}));
+    let get = |path: &str| client.get(format!("{}{path}", stack.api.url)).bearer_auth(&token).ask();
+    let events = get("/console/events").await;
+    assert!(events.status == 200 && events.text().contains("<option selected>access"), "{}", events.text());
+    assert!(!events.text().contains("/console/upload"));
+    assert_eq!(get("/console/upload").await.status, 403);
+}
+
+#[tokio::test]
+async fn a_refused_upload_is_explained_and_keeps_its_folder() {
+    let (stack, client) = api_only().await;
+    stack.policy(json!({"max_upload_bytes": 1 << 20})).await;
+    let token = token(&stack, "caseworker", json!({}));
+    // The first is refused once it is read, and the second for its length alone.
+    for size in [(1 << 20) + 1, 3 << 20] {
+        let form = reqwest::multipart::Form::new().text("folder", "case-7");
+        let form = form.part("file", reqwest::multipart::Part::bytes(vec![7; size]));
+        let upload = client.post(format!("{}/console/upload", stack.api.url)).bearer_auth(&token);
+        let page = upload.header("sec-fetch-site", "same-origin").multipart(form).ask().await.text();
+        assert!(page.contains("Choose a smaller one") && page.contains("value=\"case-7\""), "{page}");
+    }
 }

@@ -26,11 +26,11 @@ async fn an_upload_gets_its_verdict_and_is_downloaded() {
 
     browser.click("main .button").await;
     browser.choose_file("empty.txt", b"").await;
+    browser.type_into("[name=folder]", "case-1042").await;
     browser.click("main button").await;
     browser.shows("[role=alert]", "The file is empty").await;
     let bytes = noise(1, 200_000);
     browser.choose_file("payslip.bin", &bytes).await;
-    browser.type_into("[name=folder]", "case-1042").await;
     browser.click("main button").await;
     browser.shows("#verdict", "Waiting for scan").await;
 
@@ -106,6 +106,11 @@ async fn a_supervisor_overrides_and_a_caseworker_cannot() {
     browser.click("[href$=flagged]").await;
     browser.shows("td", "Review again").await;
     assert_eq!(browser.texts("tbody tr").await.len(), 1);
+    stack.api.settled(&file).await;
+    browser.click("td a").await;
+    browser.click("[value=mark_reviewed]").await;
+    browser.shows("#history", "Marked as reviewed").await;
+    assert_eq!(browser.texts("#flagged").await, [""; 0]);
 }
 
 #[tokio::test]
@@ -176,7 +181,7 @@ async fn markup_stays_text_and_every_page_fits_a_phone() {
     stack.api.settled(&stack.api.decide(&file, "/rescan").await.json(200)).await;
     browser.type_into("[name=reason]", &reason).await;
     browser.click("[value=override]").await;
-    shows_as_text("[role=alert]", "Look at the file again").await;
+    shows_as_text("[role=alert]", "The file changed meanwhile").await;
     browser.click("[value=override]").await;
     shows_as_text("#provenance", &reason).await;
     shows_as_text("#history", &actor).await;
@@ -190,8 +195,11 @@ async fn markup_stays_text_and_every_page_fits_a_phone() {
     shows_as_text("td", &resource).await;
     shows_as_text("td", &actor).await;
     shows_as_text("pre", "</textarea></pre>").await;
+    assert_eq!(browser.evaluate("getComputedStyle(document.querySelector('thead')).clipPath").await, "inset(50%)");
     browser.visit("/console/chain").await;
     shows_as_text("h1", "Audit chain").await;
+    let cut = "[...document.querySelectorAll('.scrolls')].map(box => box.scrollWidth > box.clientWidth)";
+    assert_eq!(browser.evaluate(cut).await, json!([false, false, false]));
 }
 
 #[tokio::test]
@@ -209,6 +217,7 @@ async fn another_tenants_file_is_not_found() {
         for page in [page_of(&file), page_of(&file) + "/content"] {
             browser.visit(&page).await;
             assert_eq!((browser.status().await, browser.texts("h1").await), (404.into(), vec!["Not found".into()]));
+            browser.shows("[role=alert]", "not one that you may see").await;
         }
         browser.visit(&format!("/console/files?search={}", id(&file))).await;
         browser.shows("main", "No file matches").await;
