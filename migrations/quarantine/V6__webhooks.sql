@@ -41,7 +41,7 @@ create table quarantine.webhooks (
     constraint types_are_known_events_such_as_file_dot_uploaded check (types <@ '{
         file.upload_started, file.uploaded, file.upload_failed, file.scan_completed, file.malware_detected,
         file.scan_overridden, file.scan_requeued, file.accepted, file.rejected, file.acceptance_revoked,
-        file.link_created, file.downloaded, file.damaged, file.deleted, file.bytes_removed
+        file.marked_reviewed, file.link_created, file.downloaded, file.damaged, file.deleted, file.bytes_removed
     }'),
     constraint only_a_tenant_endpoint_has_types check (tenant is not null or types = '{}'),
     constraint an_old_secret_expires check ((old_secret is null) = (old_secret_until is null)),

@@ -37,7 +37,7 @@ select set_eq('select role, name from rights', $$
         ('incident_admin operator auditor', 'chain', 'anchor_list family_list incident_list run_list'),
         ('api', 'quarantine', 'log_events search_events attest_event chain_status verify_chain verify_job'),
         ('api', 'quarantine', 'console_session console_overview console_files console_file'),
-        ('api', 'quarantine', 'console_families console_chain'),
+        ('api', 'quarantine', 'console_families console_chain mark_reviewed'),
         ('api operator', 'quarantine', 'history'),
         ('api', 'quarantine', 'actor_trust admit register follow list open report_damage'),
         ('api', 'quarantine', 'create_ticket create_link open_link'),

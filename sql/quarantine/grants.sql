@@ -116,5 +116,6 @@ quarantine.console_overview,
 quarantine.console_files,
 quarantine.console_file,
 quarantine.console_families,
-quarantine.console_chain
+quarantine.console_chain,
+quarantine.mark_reviewed
 to lazaretto_api;

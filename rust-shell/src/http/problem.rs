@@ -24,6 +24,10 @@ impl Problem {
         self
     }
 
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
     pub fn member(&self, name: &str) -> Option<&Value> {
         self.members.get(name)
     }
