@@ -9,8 +9,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::chain::drainer;
 use crate::chain::verifier::Verifier;
+use crate::chain::{archiver, drainer};
 use crate::config::Config;
 use crate::db::{self, scanning};
 use crate::failure::Misconfigured;
@@ -29,6 +29,8 @@ pub enum Role {
     Drainer,
     /// Checks the audit chain and confirms its anchors
     Verifier,
+    /// Archives and purges old events of the audit chain
+    Archiver,
 }
 
 /// The running roles.
@@ -72,6 +74,11 @@ impl Server {
             let db = db::pool(config, "verifier").await?;
             health.databases.push(db.clone());
             server.tasks.spawn(Verifier::start(db, &config.chain, shutdown.clone()).await?.run());
+        }
+        if runs(Role::Archiver) {
+            let db = db::pool(config, "archiver").await?;
+            health.databases.push(db.clone());
+            server.tasks.spawn(archiver::run(db, config.chain.poll_interval, shutdown.clone()));
         }
 
         if let Some((db, _)) = &health.files {

@@ -77,3 +77,5 @@ quarantine.verify_job
 to lazaretto_api;
 
 grant execute on function quarantine.history to lazaretto_api, lazaretto_operator;
+
+grant execute on function quarantine.disagreements_with_chain to lazaretto_operator;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod admin;
+mod audit;
 mod chain;
 mod client;
 mod doctor;
@@ -57,6 +58,8 @@ enum Command {
     Files(files::Options),
     /// Log, search, verify and attest events of the audit chain
     Chain(chain::Options),
+    /// Check an export against the signed anchors, with no database
+    Audit(audit::Options),
     /// Run a private PostgreSQL, clamd and server for development
     Dev(dev::Options),
     /// Run the server
@@ -129,6 +132,7 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Upload(options) => return upload::run(options, global).await,
         Command::Files(options) => return files::run(options, global).await,
         Command::Chain(options) => return chain::run(options, global).await,
+        Command::Audit(options) => return audit::run(options, global).await,
         Command::Doctor => return doctor::run(global).await,
         Command::Reconcile(options) => return reconcile::run(options, global).await,
         Command::Dev(options) => dev::run(options).await?,

@@ -16,6 +16,9 @@ pub struct Migrate {
     /// Write the SQL out for review, and change nothing
     #[arg(long)]
     print: bool,
+    /// Install only the audit chain, in an application's own database
+    #[arg(long)]
+    chain_only: bool,
     /// What the role names start with [default: lazaretto, or lazaretto_<database> if another database has that]
     #[arg(long, value_parser = migrate::valid_prefix)]
     role_prefix: Option<String>,
@@ -46,12 +49,13 @@ pub enum ConfigCommand {
 impl Migrate {
     pub(super) async fn run(self, global: &Global) -> Result<()> {
         if self.print {
-            let script = migrate::print(self.role_prefix.as_deref().unwrap_or(migrate::DEFAULT_ROLE_PREFIX))?;
+            let script =
+                migrate::print(self.role_prefix.as_deref().unwrap_or(migrate::DEFAULT_ROLE_PREFIX), self.chain_only)?;
             return Ok(std::io::stdout().write_all(script.as_bytes())?);
         }
         let mut connection = db::connect(global.config()?.database("owner")?).await?;
         let migrate::Report { role_prefix, applied } =
-            migrate::run(&mut connection, self.role_prefix.as_deref()).await?;
+            migrate::install(&mut connection, self.role_prefix.as_deref(), self.chain_only).await?;
         let sentence =
             format!("The schema is up to date (migrations applied: {}). Its roles are {role_prefix}_*.", applied.len());
         Ok(global.say(&json!({"applied": applied, "role_prefix": role_prefix}), &sentence)?)

@@ -15,7 +15,8 @@ pub use self::source::{Source, missing};
 use crate::failure::Misconfigured;
 
 /// Roles that may each have a login of their own, as `<role>_database_url`.
-pub const LOGINS: [&str; 6] = ["api", "scanner", "drainer", "verifier", "emitter", "incident_admin"];
+pub const LOGINS: [&str; 8] =
+    ["api", "scanner", "drainer", "verifier", "emitter", "archiver", "incident_admin", "auditor"];
 
 #[derive(Clone)]
 pub struct Config {
