@@ -25,6 +25,10 @@ create table chain.policy (
     job_attempts int not null default 3 constraint a_job_gets_an_attempt check (job_attempts >= 1),
     keep_runs_for interval not null default '7 days'
     constraint runs_and_jobs_stay_a_week_or_more check (keep_runs_for >= '7 days'),
+    boundary_interval interval not null default '1 hour'
+    constraint boundaries_wait_no_negative_time check (boundary_interval >= '0'),
+    -- An operator's word for how long the store locks an anchor, where the bucket will not say.
+    attested_lock_retention interval,
     constraint new_events_bring_the_anchor_forward check (anchor_interval between '0' and idle_anchor_interval),
     constraint a_scrub_is_due_before_it_is_stale check (scrub_interval between '0' and scrub_max_age)
 );
@@ -45,6 +49,12 @@ create table chain.families (
     type_prefixes text[],
     internal boolean not null default false,
     retention_floor interval not null default '0' constraint a_floor_is_not_negative check (retention_floor >= '0'),
+    archive_after interval not null default '1 year' constraint an_age_is_not_negative check (archive_after >= '0'),
+    -- Null keeps events for good.
+    purge_after interval,
+    constraint a_purge_waits_for_the_floor_and_the_archive check (
+        purge_after >= greatest(retention_floor, archive_after)
+    ),
     constraint each_field_has_a_known_kind check (
         jsonb_typeof(fields) = 'object'
         and jsonb_path_query_array(fields, '$.*') <@ '["text", "time", "list", "object"]'
@@ -100,8 +110,13 @@ create table chain.instances (
     -- The anchor head: the seq of the newest anchor, or 0 before genesis.
     anchor_seq bigint not null default 0,
     created_at timestamptz not null default clock_timestamp(),
-    constraint a_family_has_one_instance unique (family)
+    -- When it was given up as breached.
+    sealed_at timestamptz,
+    -- What a successor's genesis says of the instances before it.
+    succeeds jsonb
 );
+
+create unique index a_family_has_one_instance on chain.instances (family) where sealed_at is null;
 
 create table chain.epochs (
     instance_id uuid not null references chain.instances,
@@ -128,7 +143,12 @@ create table chain.heads (
     hash chain.hash not null,
     -- Rows up to this seq are in the archive, and the rest are live.
     archived_through bigint not null default 0,
+    -- Rows up to this seq are gone, and the last of them had this hash.
+    purged_through bigint not null default 0,
+    purged_hash chain.hash,
     primary key (instance_id, epoch, shard),
+    constraint only_the_archive_is_purged check (purged_through <= greatest(archived_through, 0)),
+    constraint a_purge_leaves_its_last_hash check ((purged_through = 0) = (purged_hash is null)),
     constraint a_head_belongs_to_an_epoch foreign key (instance_id, epoch) references chain.epochs,
     constraint the_archive_ends_at_or_before_the_head check (archived_through between 0 and seq)
 ) with (fillfactor = 20, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500);

@@ -52,3 +52,19 @@ create index events_by_actor on chain.events (actor, tenant, family, occurred_at
 create index events_by_resource on chain.events (resource, tenant, family, occurred_at);
 
 create table chain.archived_events (like chain.events including all);
+
+create table chain.holds (
+    hold_id uuid not null,
+    family text collate "C" not null references chain.families,
+    -- Null stands for every tenant, or every resource.
+    tenant text collate "C",
+    resource text collate "C",
+    reason text not null,
+    placed_by text not null default session_user,
+    placed_at timestamptz not null default clock_timestamp(),
+    -- Whether it came with a hold on files, and so ends only with that.
+    for_files boolean not null default false,
+    constraint a_hold_names_a_resource_once unique nulls not distinct (hold_id, resource)
+);
+
+create index holds_by_resource on chain.holds (family, resource);

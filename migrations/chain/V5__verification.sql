@@ -115,11 +115,27 @@ create table chain.incidents (
     constraint a_reason_has_8_to_2000_characters check (length(resolution_reason) between 8 and 2000),
     resolution_evidence text
     constraint a_resolution_cites_8_to_2000_characters check (length(resolution_evidence) between 8 and 2000),
+    -- Null where a successor took the place of a repair.
     resolution_job_id uuid,
     constraint a_resolution_is_whole check (
-        num_nulls(resolved_at, resolved_by, resolution_reason, resolution_evidence, resolution_job_id) in (0, 5)
+        num_nulls(resolved_at, resolved_by, resolution_reason, resolution_evidence) in (0, 4)
     )
 );
 
 create unique index one_incident_is_open_per_scope_kind_and_loop
 on chain.incidents (instance_id, epoch, shard, kind, loop) nulls not distinct where resolved_at is null;
+
+create table chain.foreign_objects (
+    object_id bigint generated always as identity primary key,
+    family text collate "C" not null,
+    path text not null,
+    version text,
+    is_delete_marker boolean not null,
+    found_at timestamptz not null default clock_timestamp(),
+    last_seen_at timestamptz not null default clock_timestamp(),
+    acknowledged_at timestamptz,
+    acknowledged_by text,
+    reason text,
+    constraint an_object_version_is_listed_once unique nulls not distinct (path, version),
+    constraint an_acknowledgement_is_whole check (num_nulls(acknowledged_at, acknowledged_by, reason) in (0, 3))
+);

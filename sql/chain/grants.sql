@@ -15,10 +15,11 @@ grant execute on function chain.attest to lazaretto_logger, lazaretto_auditor;
 
 grant execute on function chain.shards_to_drain, chain.drain to lazaretto_drainer;
 
-grant execute on function chain.refuse_emitting_verifier to lazaretto_verifier, lazaretto_emitter;
+grant execute on function chain.refuse_emitting_verifier, chain.report_store to lazaretto_verifier, lazaretto_emitter;
 
 grant execute on function
 chain.register_key,
+chain.rotate_key,
 chain.begin_genesis,
 chain.anchors_due,
 chain.anchor_append,
@@ -29,6 +30,10 @@ grant execute on function
 chain.verifier_work,
 chain.read_events,
 chain.read_anchors,
+chain.read_purge_boundary,
+chain.read_instances,
+chain.unknown_objects,
+chain.report_objects,
 chain.census,
 chain.checkpoint_acquire,
 chain.checkpoint_advance,
@@ -45,6 +50,10 @@ grant execute on function
 chain.set_policy,
 chain.register_family,
 chain.close_epoch,
+chain.set_retention,
+chain.place_hold,
+chain.release_hold,
+chain.rotate_token,
 chain.bind_logger,
 chain.unbind_logger,
 chain.retry_parked,
@@ -54,12 +63,26 @@ to lazaretto_operator;
 grant execute on function chain.verify, chain.verify_job to
 lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor;
 
-grant execute on function chain.incident_resolve to lazaretto_incident_admin;
+grant execute on function chain.incident_resolve, chain.acknowledge_objects, chain.succeed to lazaretto_incident_admin;
+
+grant execute on function
+chain.archiver_work,
+chain.archive,
+chain.propose_boundaries,
+chain.purge
+to lazaretto_archiver;
+
+grant execute on function chain.export_header to lazaretto_auditor;
 
 grant select on
 chain.anchor_list,
 chain.family_list,
+chain.foreign_object_list,
+chain.hold_list,
 chain.incident_list,
+chain.instance_list,
+chain.store_assurance,
+chain.token_rotation_list,
 chain.run_list,
 chain.settings,
 chain.shard_status,

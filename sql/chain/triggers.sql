@@ -1,10 +1,26 @@
 create or replace trigger events_never_change
-before update or delete or truncate on chain.events
+before update or truncate on chain.events
 for each statement execute function chain._refuse_change();
 
 create or replace trigger archived_events_never_change
-before update or delete or truncate on chain.archived_events
+before update or truncate on chain.archived_events
 for each statement execute function chain._refuse_change();
+
+create or replace trigger an_event_leaves_only_for_the_archive
+after delete on chain.events
+for each row execute function chain._refuse_unarchived();
+
+create or replace trigger a_purge_is_anchored_first
+after delete on chain.archived_events referencing old table as removed
+for each statement execute function chain._refuse_unanchored_purge();
+
+create or replace trigger rotations_never_change
+before update or delete or truncate on chain.token_rotations
+for each statement execute function chain._refuse_change();
+
+create or replace trigger a_stored_anchor_stays
+before delete on chain.anchors
+for each row when (old.submitted_at is not null) execute function chain._refuse_change();
 
 create or replace trigger attempts_never_change
 before update or delete or truncate on chain.anchor_attempts
@@ -13,7 +29,7 @@ for each statement execute function chain._refuse_change();
 create or replace trigger what_was_signed_never_changes
 before update of
 instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, key_id, jws, issued_at
-or delete or truncate on chain.anchors
+or truncate on chain.anchors
 for each statement execute function chain._refuse_change();
 
 create or replace trigger what_was_found_never_changes

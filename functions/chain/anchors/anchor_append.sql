@@ -17,7 +17,7 @@ declare
     v_problem text;
 begin
     update chain.instances set anchor_seq = v_seq
-    where instance_id = v_instance_id and anchor_seq = v_seq - 1
+    where instance_id = v_instance_id and anchor_seq = v_seq - 1 and sealed_at is null
         and recovery_token::text = v_manifest ->> 'recovery_token'
         and not exists (select from chain.anchors where instance_id = v_instance_id and submitted_at is null)
     returning * into v_instance;
@@ -27,8 +27,9 @@ begin
 
     v_instance.anchor_seq := v_seq - 1;
     v_problem := case
-        when p_manifest <> chain._canonical(chain._manifest(v_instance, v_manifest -> 'tips', v_issued_at))
-            then 'is not the next manifest of its family'
+        when p_manifest <> chain._canonical(
+            chain._manifest(v_instance, v_manifest -> 'tips', v_issued_at, v_manifest ->> 'kind')
+        ) then 'is not the next manifest of its family'
         when chain._tips_are_chained(chain._current_epoch(v_instance_id), v_manifest -> 'tips') is not true
             then 'has tips that are not in the chain'
         when v_manifest ->> 'kind' = 'epoch_closure'
@@ -56,6 +57,7 @@ begin
     if v_manifest ->> 'kind' = 'epoch_closure' then
         update chain.epochs set state = 'anchored' where instance_id = v_instance_id and state = 'closing';
     end if;
+    delete from chain.proposed_boundaries where instance_id = v_instance_id and kind = v_manifest ->> 'kind';
     return true;
 end;
 $$;

@@ -3,8 +3,7 @@ create or replace function chain.anchor_confirm(
     p_seq bigint,
     p_manifest_hash bytea,
     p_jws text,
-    p_object_version text,
-    p_assurance text
+    p_object_version text
 )
 returns boolean
 language plpgsql
@@ -21,7 +20,9 @@ begin
     for update;
 
     update chain.anchors
-    set confirmed_at = coalesce(confirmed_at, clock_timestamp()), assurance = coalesce(assurance, p_assurance)
+    set confirmed_at = coalesce(confirmed_at, clock_timestamp()), assurance = coalesce(
+        assurance, (select tier from chain.store_assurance where family = anchors.family)
+    )
     where instance_id = v_instance_id and seq = p_seq and submitted_at is not null
         and (manifest_hash, jws, object_version) is not distinct from (p_manifest_hash, p_jws, p_object_version)
     returning * into v_anchor;
@@ -50,7 +51,7 @@ begin
 end;
 $$;
 
-comment on function chain.anchor_confirm(uuid, bigint, bytea, text, text, text) is
+comment on function chain.anchor_confirm(uuid, bigint, bytea, text, text) is
 'Confirms the anchor after the trusted one, and trusts it. False unless the token holds the family''s lease and the
 row is still all that the verifier checked. A confirmed genesis activates the first epoch, and a confirmed
 closure the next.';

@@ -1,5 +1,7 @@
 -- A signature cannot be taken back, so a chain that is breached, or whose heads are not its rows, gets none.
-create or replace function chain.anchors_due()
+create or replace function chain.anchors_due(
+    p_signs_purges boolean default false
+)
 returns table (
     family text,
     newest_jws text,
@@ -15,17 +17,23 @@ as $$
         instances.family,
         newest.jws,
         case when newest.seq is null or newest.submitted_at is not null
-            then chain._canonical(chain._manifest(instances, heads.tips, statement_timestamp()))
+            -- Dated after the snapshot, so that whatever a manifest covers was committed before its time.
+            then chain._canonical(chain._manifest(instances, heads.tips, clock_timestamp(), proposed.kind))
         end
     from chain.instances
     cross join chain.policy
     cross join chain._current_epoch(instances.instance_id) as latest
     left join chain.anchors as newest on (newest.instance_id, newest.seq) = (instances.instance_id, anchor_seq)
     cross join chain._tips(latest) as heads (tips)
+    cross join lateral (
+        select min(kind) as kind from chain.proposed_boundaries
+        where instance_id = instances.instance_id and (p_signs_purges or kind <> 'purge_boundary')
+    ) as proposed
     where case
-        when chain._is_breached(instances.instance_id) then false
+        when instances.sealed_at is not null or chain._is_breached(instances.instance_id) then false
         when newest.seq is not null and newest.submitted_at is null then true
-        when latest.state <> 'closing' and statement_timestamp() < newest.issued_at + case
+        when latest.state <> 'closing' and proposed.kind is null and newest.recovery_token = instances.recovery_token
+        and clock_timestamp() < newest.issued_at + case
             when heads.tips = newest.manifest -> 'tips' then policy.idle_anchor_interval
             else policy.anchor_interval
         end then false
@@ -34,5 +42,5 @@ as $$
     end;
 $$;
 
-comment on function chain.anchors_due() is
+comment on function chain.anchors_due(boolean) is
 'The emitter''s work: for each family, the anchor that still awaits the store, or else the manifest to sign next.';

@@ -7,14 +7,21 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_key_id text := chain._base64url(sha256(convert_to(chain._canonical(p_jwk), 'UTF8')));
+    v_key_id text := chain._thumbprint(p_jwk);
 begin
+    -- A successor's genesis is the one moment when a key that was lost, or swapped in this table, can be replaced.
+    if exists (select from chain.instances where succeeds is not null and anchor_seq = 0 and sealed_at is null) then
+        update chain.signing_keys set valid_until = clock_timestamp() where valid_until is null and key_id <> v_key_id;
+        update chain.signing_keys set valid_until = null, jwk = p_jwk where key_id = v_key_id;
+    end if;
+
     insert into chain.signing_keys (key_id, jwk) values (v_key_id, p_jwk) on conflict do nothing;
     if found then
         perform chain._note('chain.key_registered', 'signing-key/' || v_key_id, p_jwk);
     elsif not exists (select from chain.signing_keys where key_id = v_key_id and valid_until is null) then
         raise exception 'the key % is not the one that signs these anchors', v_key_id
-            using errcode = 'LC007', hint = 'Start the emitter with the key that it had before.';
+            using errcode = 'LC007',
+            hint = 'Start the emitter with the current key, or use `lazaretto chain rotate-key`.';
     end if;
     return v_key_id;
 end;

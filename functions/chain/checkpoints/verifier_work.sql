@@ -54,6 +54,7 @@ as $$
     cross join lateral (select policy.stale_after / 12) as beat (heartbeat)
     left join chain.checkpoints as family_row
         on family_row.instance_id = instances.instance_id and family_row.loop = 'family'
+    where instances.sealed_at is null
     order by instances.family;
 $$;
 

@@ -50,8 +50,8 @@ begin
     perform chain._note('chain.incident_resolved', 'incident/' || p_incident_id, jsonb_build_object(
         'kind', v_incident.kind,
         'job_id', v_job_id,
-        'reason_sha256', encode(sha256(convert_to(v_reason, 'UTF8')), 'hex'),
-        'evidence_sha256', encode(sha256(convert_to(v_evidence, 'UTF8')), 'hex')
+        'reason_sha256', chain._digest(v_reason),
+        'evidence_sha256', chain._digest(v_evidence)
     ));
     return v_job_id;
 end;

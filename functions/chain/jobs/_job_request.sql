@@ -18,7 +18,7 @@ begin
 
     -- The lock makes requests for one family take turns.
     select instance_id into v_instance_id from chain.instances
-    where family = p_family and exists (
+    where family = p_family and sealed_at is null and exists (
         select from chain.checkpoints cross join chain.policy
         where instance_id = instances.instance_id and acquired_at > clock_timestamp() - stale_after
     )

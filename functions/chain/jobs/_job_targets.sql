@@ -12,8 +12,8 @@ as $$
         'shard', numbered.shard,
         'shard_count', epochs.shard_count,
         'opened_from', encode(epochs.opened_from, 'hex'),
-        'cursor_seq', coalesce(tail.cursor_seq, 0),
-        'cursor_hash', encode(tail.cursor_hash, 'hex'),
+        'cursor_seq', coalesce(tail.cursor_seq, heads.purged_through, 0),
+        'cursor_hash', encode(coalesce(tail.cursor_hash, heads.purged_hash), 'hex'),
         'target_seq', coalesce(heads.seq, 0),
         'target_hash', encode(heads.hash, 'hex')
     ) order by loops.loop desc, epochs.epoch, numbered.shard), '[]')
@@ -29,5 +29,5 @@ as $$
 $$;
 
 comment on function chain._job_targets(uuid, text) is
-'The stretches that a job must cover: per shard, from the tail''s cursor or from the origin, up to the head. A null
-hash is the origin''s, which the verifier works out for itself, or that of a head that is missing.';
+'The stretches that a job must cover: per shard, from the tail''s cursor or from the first row kept, up to the head.
+A null hash is the origin''s, which the verifier works out for itself, or that of a head that is missing.';

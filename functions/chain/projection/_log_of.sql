@@ -7,7 +7,7 @@ stable
 as $$
     select to_jsonb(families) || jsonb_build_object(
         'instance_id', p_instance.instance_id,
-        'recovery_token', p_instance.recovery_token,
+        'succeeds', p_instance.succeeds,
         'trusted_anchor_seq', (
             select trusted_anchor_seq from chain.checkpoints
             where instance_id = p_instance.instance_id and loop = 'family'

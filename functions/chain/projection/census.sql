@@ -14,19 +14,23 @@ as $$
         'newest_anchor_seq', (
             select coalesce(max(seq), 0) from chain.anchors where instance_id = instances.instance_id
         ),
+        'purge_anchor_seq', (chain._newest_anchor(instances.instance_id, 'purge_boundary')).seq,
         'epochs', array(
             select to_jsonb(epochs) || jsonb_build_object(
                 'opened_from', encode(opened_from, 'hex'),
-                'closure_before', case when epochs.epoch > 1 then (
-                    select encode(manifest_hash, 'hex') from chain.anchors
-                    where (instance_id, epoch, kind) = (epochs.instance_id, epochs.epoch - 1, 'epoch_closure')
-                    order by seq desc limit 1
-                ) end
+                'closure_seq', closure.seq,
+                'closure_hash', encode(closure.manifest_hash, 'hex')
             )
-            from chain.epochs where instance_id = instances.instance_id order by epoch
+            from chain.epochs
+            left join chain.anchors as closure
+                on (closure.instance_id, closure.epoch) = (epochs.instance_id, epochs.epoch)
+                and closure.kind = 'epoch_closure'
+            where epochs.instance_id = instances.instance_id order by epochs.epoch
         ),
         'heads', array(
-            select to_jsonb(heads) || jsonb_build_object('hash', encode(hash, 'hex'))
+            select to_jsonb(heads) || jsonb_build_object(
+                'hash', encode(hash, 'hex'), 'purged_hash', encode(purged_hash, 'hex')
+            )
             from chain.heads where family = p_family or instance_id = instances.instance_id
         ),
         'segments', array(
@@ -53,7 +57,7 @@ as $$
             ) as archive
         )
     )
-    from chain.instances where family = p_family;
+    from chain._instance(p_family) as instances;
 $$;
 
 comment on function chain.census(text) is

@@ -20,11 +20,20 @@ as $$
             where (attempt.instance_id, attempt.seq, attempt.outcome) = (anchors.instance_id, anchors.seq, 'written')
                 and attempt.object_version is not distinct from anchors.object_version
         ),
-        'chained_hashes', array(
-            select encode((chain._event_at(
-                anchors.family, anchors.instance_id, anchors.epoch, tip.ordinality::int - 1, tip.seq::bigint
-            )).event_hash, 'hex')
-            from jsonb_path_query(anchors.manifest, '$.tips[*].seq ? (@ >= 0 && @ < 1e18)') with ordinality as tip (seq)
+        'chained', array(
+            select jsonb_build_object('purged_through', coalesce(heads.purged_through, 0), 'hash', encode(
+                chain._hash_at(anchors.family, anchors.instance_id, mark.epoch, mark.shard, mark.seq), 'hex'
+            ))
+            from (
+                select 1, ordinality, anchors.epoch, ordinality::int - 1, tip::bigint
+                from jsonb_path_query(anchors.manifest, '$.tips[*].seq ? (@ >= 0 && @ < 1e18)') with ordinality as tip
+                union all
+                select 2, ordinality, (value ->> 'epoch')::int, (value ->> 'shard')::int, (value ->> 'seq')::bigint
+                from jsonb_array_elements(anchors.manifest -> 'boundaries') with ordinality
+            ) as mark (part, place, epoch, shard, seq)
+            left join chain.heads
+                on (heads.instance_id, heads.epoch, heads.shard) = (anchors.instance_id, mark.epoch, mark.shard)
+            order by mark.part, mark.place
         )
     )
     from chain.anchors
@@ -37,4 +46,4 @@ $$;
 
 comment on function chain.read_anchors(uuid, bigint, int) is
 'Anchors from a seq on, for the verifier, each with its epoch, its key''s window, its attempts and the hashes that
-the chain has at its tips.';
+the chain has at its tips and then its boundaries.';

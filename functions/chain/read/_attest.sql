@@ -28,6 +28,7 @@ begin
             ) then 'parked'
             else 'not_found'
         end
+        when v_event.instance_id <> (chain._instance(p_family)).instance_id then 'sealed'
         -- The row may have been changed since the last scrub.
         when v_event.event_hash is distinct from chain._event_hash(
             v_event.instance_id, v_event.family, v_event.epoch, v_event.shard, v_event.seq, v_event.source,

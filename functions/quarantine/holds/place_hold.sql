@@ -23,6 +23,9 @@ begin
     insert into quarantine.holds (tenant, file_id, folder, reason, placed_by)
     values (v_tenant, p_file_id, p_folder, coalesce(trim(p_reason), ''), v_caller.actor)
     returning id into v_hold_id;
+    perform chain._hold_resources(v_hold_id, v_tenant, array(
+        select 'file/' || file_id from quarantine.files_on_hold where hold_id = v_hold_id
+    ), trim(p_reason));
 
     perform quarantine._stage(v_tenant, v_caller, 'hold.placed', 'hold/' || v_hold_id, jsonb_build_object(
         'file_id', p_file_id, 'reason_sha256', encode(sha256(convert_to(trim(p_reason), 'UTF8')), 'hex')

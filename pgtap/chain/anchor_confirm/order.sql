@@ -7,7 +7,7 @@ select chain_test.lease('family') as token \gset
 select ok(not chain_test.confirm(:'token', 1), 'an anchor must be in the store first');
 select chain.anchor_submit(chain_test.instance(), 1, 'written', 'v1');
 select ok(
-    not chain.anchor_confirm(:'token', 1, manifest_hash, jws, 'v2', 'file_system'), 'the whole fingerprint must match'
+    not chain.anchor_confirm(:'token', 1, manifest_hash, jws, 'v2'), 'the whole fingerprint must match'
 ) from chain.anchors;
 select ok(not chain_test.confirm(chain_test.lease('tail', 0), 1), 'a shard''s token will not do');
 select is((select state from chain.epochs where family = 'audit'), 'installing', 'so far the epoch waits');

@@ -2,6 +2,7 @@ select plan(1);
 
 select chain_test.healthy();
 select chain_test.latch();
+insert into chain.archived_events select * from chain.events where seq = 1;
 
 select is_empty($$
     select statement from unnest(array[

@@ -17,7 +17,7 @@ select throws_ok($$select chain.incident_resolve(1, '', '')$$, '42501', null, 'o
 
 select chain_test.become(:'emitter');
 select throws_ok(
-    'select chain.anchor_confirm(null, 1, null, null, null, null)', '42501', null, 'an emitter cannot confirm'
+    'select chain.anchor_confirm(null, 1, null, null, null)', '42501', null, 'an emitter cannot confirm'
 );
 
 select chain_test.become(:'two_hats');

@@ -4,16 +4,21 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use sqlx::PgPool;
+use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
-use super::anchor::{AnchorStore, Manifest, Put, Signed, SigningKey};
+use super::anchor::{AnchorStore, Keyring, Manifest, Put, Signed, SigningKey};
+use crate::failure::{Misconfigured, Unreachable};
 
 pub struct Emitter {
     pool: PgPool,
     store: AnchorStore,
     key: SigningKey,
+    first_key: String,
+    sign_purges: bool,
     poll_interval: Duration,
+    probed: OnceCell<()>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -25,11 +30,34 @@ struct Due {
 
 impl Emitter {
     pub async fn start(pool: PgPool, settings: &Settings) -> Result<Self> {
-        let store = AnchorStore::new(settings.anchors()?);
-        let key = SigningKey::load(settings.signing_key()?)?;
-        let register = sqlx::query("select chain.refuse_emitting_verifier(), chain.register_key($1)");
-        register.bind(key.jwk()).execute(&pool).await?;
-        Ok(Self { pool, store, key, poll_interval: settings.poll_interval })
+        let (store, key) = (settings.anchor_store()?, SigningKey::load(settings.signing_key()?)?);
+        let first_key = settings.trusted_key().unwrap_or(key.id()).to_owned();
+        let Settings { sign_purges, poll_interval, .. } = *settings;
+        let emitter = Self { pool, store, key, first_key, sign_purges, poll_interval, probed: OnceCell::new() };
+        sqlx::query("select chain.refuse_emitting_verifier()").execute(&emitter.pool).await?;
+        emitter.register_key().await?;
+        match emitter.probe().await {
+            // An outage is waited out, and nothing is signed until the probes have passed.
+            Err(error) if !error.is::<Unreachable>() => Err(error),
+            _ => Ok(emitter),
+        }
+    }
+
+    async fn register_key(&self) -> sqlx::Result<()> {
+        sqlx::query("select chain.register_key($1)").bind(self.key.jwk()).execute(&self.pool).await.map(drop)
+    }
+
+    async fn probe(&self) -> Result<()> {
+        let probe = async || -> Result<()> {
+            let facts = self.store.probe("emitter").await?;
+            ensure!(facts.can_write, Misconfigured("the emitter may not write to `anchors`".into()));
+            ensure!(
+                !facts.ignores_conditions,
+                Misconfigured("the store in `anchors` ignores create-if-absent, so anchors could be replaced".into())
+            );
+            Ok(facts.report(&self.pool, "emitter").await?)
+        };
+        self.probed.get_or_try_init(probe).await.copied()
     }
 
     pub async fn run(&self, stop: CancellationToken) {
@@ -37,9 +65,11 @@ impl Emitter {
     }
 
     async fn emit_all(&self) -> Result<bool> {
+        self.probe().await?;
         sqlx::query("select chain.begin_genesis()").execute(&self.pool).await?;
         let mut outcome = Ok(false);
-        for due in sqlx::query_as::<_, Due>("select * from chain.anchors_due()").fetch_all(&self.pool).await? {
+        let due = sqlx::query_as::<_, Due>("select * from chain.anchors_due($1)").bind(self.sign_purges);
+        for due in due.fetch_all(&self.pool).await? {
             if let Err(error) = self.emit(&due).await {
                 outcome = Err(error.context(format!("no anchor for {}", due.family)));
             }
@@ -48,21 +78,20 @@ impl Emitter {
     }
 
     async fn emit(&self, due: &Due) -> Result<()> {
-        let newest = due.newest_jws.as_deref().map(|jws| Signed::open(jws, self.key.id())).transpose()?;
+        let keyring = Keyring::load(&self.store, &self.first_key).await?;
+        let newest = due.newest_jws.as_deref().map(|jws| keyring.open(jws)).transpose();
+        let newest = newest.context("the newest anchor is not under `trusted_key`, which must name the first key")?;
         let Some(text) = &due.next_manifest else {
             return self.write(&newest.context("nothing is due")?).await;
         };
 
-        // The database is not taken at its word: a signature goes only on top of the store's newest anchor.
         let manifest: Manifest = serde_json::from_str(text)?;
-        ensure!(manifest.follows(newest.as_ref()), "the manifest does not follow the newest anchor");
-        if let Some(newest) = &newest {
-            let stored = self.store.get(&newest.manifest.path()).await?;
-            ensure!(stored.is_some_and(|object| object.bytes == newest.jws), "the store lacks the newest anchor");
+        self.check(&keyring, &manifest, newest.as_ref()).await?;
+        if manifest.succeeds.is_some() {
+            self.register_key().await?;
         }
-        ensure!(self.store.get(&manifest.path()).await?.is_none(), "the store already has anchor {}", manifest.seq);
-
-        let signed = Signed::open(&self.key.sign(text)?, self.key.id())?;
+        let signed =
+            keyring.open(&self.key.sign(text)?).context("the store does not name this key as the current one")?;
         let won: bool = sqlx::query_scalar("select chain.anchor_append($1, $2, $3)")
             .bind(text)
             .bind(&signed.jws)
@@ -70,6 +99,22 @@ impl Emitter {
             .fetch_one(&self.pool)
             .await?;
         if won { self.write(&signed).await } else { Ok(()) }
+    }
+
+    /// The database is not taken at its word: a signature goes only on top of the store's newest anchor.
+    async fn check(&self, keyring: &Keyring, manifest: &Manifest, newest: Option<&Signed>) -> Result<()> {
+        let Manifest { instance, family, seq, .. } = manifest;
+        ensure!(manifest.follows(newest), "the manifest does not follow the newest anchor");
+        ensure!(self.sign_purges || manifest.kind != "purge_boundary", "`sign_purges` is off");
+        if let Some(newest) = newest {
+            let stored = self.store.find(&newest.manifest.path(), &newest.jws).await?;
+            ensure!(matches!(stored, Some(Put::Written { .. })), "the store lacks the newest anchor");
+        }
+        let is_free = self.store.versions(&manifest.path()).await?.is_empty();
+        let rival = keyring.anchor_at(&self.store, *instance, family, *seq).await?;
+        ensure!(rival.is_none(), "the store already has anchor {seq}");
+        ensure!(is_free, "another object is in the place of anchor {seq}. See `lazaretto chain rotate-token`");
+        Ok(())
     }
 
     async fn write(&self, Signed { manifest, jws, .. }: &Signed) -> Result<()> {

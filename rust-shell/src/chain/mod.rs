@@ -1,8 +1,11 @@
 //! The audit chain's workers, and the hashing that checks the database's own.
 
 pub mod anchor;
+pub mod archiver;
+pub mod auditor;
 pub mod drainer;
 pub mod emitter;
+pub mod export;
 pub mod format;
 pub mod intake;
 mod settings;

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::config::{Source, duration, missing};
+use super::anchor::AnchorStore;
+use crate::config::{Location, Source, duration, missing};
 use crate::failure::Misconfigured;
 
 #[derive(Clone)]
 pub struct Settings {
-    anchors: Option<PathBuf>,
+    anchors: Option<Location>,
     trusted_key: Option<String>,
     signing_key: Option<PathBuf>,
+    /// Whether the emitter signs a purge. It is not policy, so that the database's owner cannot switch it on.
+    pub sign_purges: bool,
     /// The longest that an idle worker sleeps.
     pub poll_interval: Duration,
     /// How long a verifier that has died keeps others from its work.
@@ -20,25 +23,32 @@ pub struct Settings {
 impl Settings {
     pub fn read(source: &mut Source) -> Result<Self, Misconfigured> {
         Ok(Self {
-            anchors: source
-                .take_with("anchors", "an absolute folder path", |text| text.starts_with('/').then(|| text.into()))?,
+            anchors: Location::read(source, "anchors")?,
             trusted_key: source.take_with(
                 "trusted_key",
                 "the key id that `lazaretto chain keygen` prints",
                 |text| super::anchor::is_key_id(text).then(|| text.to_owned()),
             )?,
             signing_key: source.take("signing_key", "the path of a key file")?,
+            sign_purges: source.take("sign_purges", "true or false")?.unwrap_or(false),
             poll_interval: duration(source, "chain_poll_interval", Duration::from_millis(500))?,
             lease: duration(source, "verifier_lease", Duration::from_secs(20))?,
         })
     }
 
-    /// The folder that holds the anchors.
-    pub fn anchors(&self) -> Result<&Path, Misconfigured> {
-        self.anchors.as_deref().ok_or_else(|| missing("anchors"))
+    /// Where the anchors are, without any secret.
+    pub fn anchors(&self) -> Result<String, Misconfigured> {
+        Ok(match self.anchors.as_ref().ok_or_else(|| missing("anchors"))? {
+            Location::Folder(folder) => folder.display().to_string(),
+            Location::Bucket(bucket) => format!("s3://{}/{}", bucket.name, bucket.prefix),
+        })
     }
 
-    /// The verifier's trust root: the thumbprint of the key that signs anchors.
+    pub fn anchor_store(&self) -> anyhow::Result<AnchorStore> {
+        AnchorStore::new(self.anchors.as_ref().ok_or_else(|| missing("anchors"))?)
+    }
+
+    /// The root of trust: the thumbprint of the first key that signed anchors.
     pub fn trusted_key(&self) -> Result<&str, Misconfigured> {
         self.trusted_key.as_deref().ok_or_else(|| missing("trusted_key"))
     }

@@ -1,5 +1,7 @@
 //! `lazaretto chain …`
 
+mod custody;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -66,6 +68,8 @@ enum Command {
     },
     /// Make the emitter's signing key, unless the file exists, and print its key id
     Keygen { file: PathBuf },
+    #[command(flatten)]
+    Custody(custody::Command),
 }
 
 #[derive(clap::Args)]
@@ -110,6 +114,7 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         Command::Attest { family, event_id, wait } => {
             attest(&connection.client()?, &family, event_id, Duration::from_secs(wait.into()), global).await?
         }
+        Command::Custody(command) => command.run(global).await?,
         Command::Keygen { file } => {
             let key = SigningKey::load_or_create(&file)?;
             global.say(&json!({"key_id": key.id(), "jwk": key.jwk()}), key.id())?;

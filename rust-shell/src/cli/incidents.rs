@@ -27,6 +27,17 @@ pub enum Command {
         #[arg(long)]
         evidence: String,
     },
+    /// List the objects in the anchor store that are not ours
+    Objects,
+    /// Accept that foreign objects stay in the store, so that later runs only report them
+    Acknowledge {
+        /// From `lazaretto incidents objects`
+        #[arg(required = true)]
+        object_ids: Vec<i64>,
+        /// How they came to be there
+        #[arg(long)]
+        reason: String,
+    },
 }
 
 impl Command {
@@ -46,6 +57,18 @@ impl Command {
                     from chain.incident_list join chain.incident_evidence using (incident_id) where incident_id = $1";
                 let incident: Option<Value> = sqlx::query_scalar(show).bind(id).fetch_optional(&db).await?;
                 global.record(&incident.with_context(|| format!("there is no incident {id}"))?)?;
+            }
+            Self::Objects => {
+                let list = "select coalesce(jsonb_agg(found order by object_id), '[]') from chain.foreign_object_list as found";
+                let objects: Value = sqlx::query_scalar(list).fetch_one(&db).await?;
+                let columns = ["object_id", "family", "path", "version", "is_delete_marker", "acknowledged_by"];
+                global.table(&objects, &columns)?;
+            }
+            Self::Acknowledge { object_ids, reason } => {
+                let acknowledge = sqlx::query("select chain.acknowledge_objects($1, $2)");
+                acknowledge.bind(&object_ids).bind(reason).execute(&db).await?;
+                let sentence = "Acknowledged. Now run `lazaretto chain verify`, and resolve the incident.";
+                global.say(&json!({"acknowledged": object_ids}), sentence)?;
             }
             Self::Resolve { id, reason, evidence } => {
                 let resolve = sqlx::query_scalar("select chain.incident_resolve($1, $2, $3)");

@@ -1,4 +1,4 @@
-//! `lazaretto reconcile`: objects that no row names, and rows without their bytes.
+//! `lazaretto reconcile`: objects that no row names, rows without their bytes, and rows that the chain contradicts.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -31,8 +31,8 @@ pub struct Options {
 
 #[derive(Serialize)]
 struct Finding {
-    finding: &'static str,
-    object_key: String,
+    finding: String,
+    object_key: Option<String>,
     file_id: Option<Uuid>,
     action: Option<&'static str>,
 }
@@ -46,6 +46,7 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
 
     let mut findings = rows_without_bytes(&db, &store).await?;
     findings.extend(strays(&db, &store, &options).await?);
+    findings.extend(against_the_chain(&db).await?);
     if findings.is_empty() && !global.json {
         output::line("The store and the database agree.")?;
     } else {
@@ -54,11 +55,17 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     Ok(verdict(findings.iter().all(|finding| finding.action.is_some())))
 }
 
+async fn against_the_chain(db: &PgPool) -> Result<impl Iterator<Item = Finding>> {
+    let rows = sqlx::query_as("select * from quarantine.disagreements_with_chain()").fetch_all(db).await?;
+    Ok(rows.into_iter().map(|(finding, file_id, object_key)| Finding { finding, object_key, file_id, action: None }))
+}
+
 async fn rows_without_bytes(db: &PgPool, store: &Store) -> Result<Vec<Finding>> {
     let (mut findings, mut after) = (Vec::new(), Uuid::nil());
     loop {
         let page = "select id, object_key, size_bytes from quarantine.file_status
                     where id > $1 and bytes_removed_at is null and deleted_at is null and upload_state <> 'failed'
+                        and object_key is not null
                     order by id limit $2";
         let rows: Vec<(Uuid, String, i64)> = sqlx::query_as(page).bind(after).bind(BATCH as i32).fetch_all(db).await?;
         let Some((last, ..)) = rows.last() else { return Ok(findings) };
@@ -70,7 +77,7 @@ async fn rows_without_bytes(db: &PgPool, store: &Store) -> Result<Vec<Finding>> 
                 Err(store::Error::Missing) => "row_without_bytes",
                 Err(error) => return Err(error),
             };
-            Ok(Some(Finding { finding, object_key, file_id: Some(id), action: None }))
+            Ok(Some(Finding { finding: finding.into(), object_key: Some(object_key), file_id: Some(id), action: None }))
         });
         findings.extend(checks.buffered(32).try_collect::<Vec<_>>().await?.into_iter().flatten());
     }
@@ -99,7 +106,7 @@ async fn strays(db: &PgPool, store: &Store, options: &Options) -> Result<Vec<Fin
                 file_id = adopt(db, store, tenant, &object_key).await?;
                 action = file_id.map(|_| "adopted");
             }
-            findings.push(Finding { finding, object_key, file_id, action });
+            findings.push(Finding { finding: finding.into(), object_key: Some(object_key), file_id, action });
         }
     }
     Ok(findings)

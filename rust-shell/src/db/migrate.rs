@@ -9,7 +9,6 @@ use super::embedded::{self, Script};
 use crate::failure::Misconfigured;
 
 pub const DEFAULT_ROLE_PREFIX: &str = "lazaretto";
-const SCHEMAS: [&str; 2] = ["chain", "quarantine"];
 
 /// The advisory lock waits for another migration. The timeout after it keeps DDL from queueing live traffic.
 const SESSION: &str = "select pg_advisory_xact_lock(hashtext('lazaretto migrate'));
@@ -25,35 +24,42 @@ pub struct Report {
 }
 
 pub async fn run(connection: &mut PgConnection, role_prefix: Option<&str>) -> Result<Report> {
+    install(connection, role_prefix, false).await
+}
+
+/// A database that has the chain alone stays so, whether or not `chain_only` is given again.
+pub async fn install(connection: &mut PgConnection, role_prefix: Option<&str>, chain_only: bool) -> Result<Report> {
     let mut transaction = connection.begin().await?;
     sqlx::raw_sql(SESSION).execute(&mut *transaction).await?;
     let role_prefix = choose_prefix(&mut transaction, role_prefix).await?;
-    apply(&mut transaction, preamble(&role_prefix)).await?;
+    let schemas = choose_schemas(&mut transaction, chain_only).await?;
+    apply(&mut transaction, preamble(schemas, &role_prefix)).await?;
 
     let mut applied = Vec::new();
-    for schema in SCHEMAS {
+    for schema in schemas {
         let mut runner = Runner::new(&embedded::migrations(schema)?);
         runner.set_migration_table_name(format!("{schema}.migrations"));
         let report = runner.run_async(&mut Refinery(&mut transaction)).await.map_err(|error| anyhow!("{error}"))?;
         applied.extend(report.applied_migrations().iter().map(|migration| format!("{schema}/{migration}")));
     }
 
-    apply(&mut transaction, embedded::definitions(&SCHEMAS, &role_prefix)).await?;
+    apply(&mut transaction, embedded::definitions(schemas, &role_prefix)).await?;
     sqlx::query("select chain._record_migration($1)").bind(crate::VERSION).execute(&mut *transaction).await?;
     transaction.commit().await?;
     Ok(Report { role_prefix, applied })
 }
 
 /// All that `run` applies to an empty database, apart from its own bookkeeping.
-pub fn print(role_prefix: &str) -> Result<String> {
-    let mut scripts = preamble(role_prefix);
-    for schema in SCHEMAS {
+pub fn print(role_prefix: &str, chain_only: bool) -> Result<String> {
+    let schemas = schemas(chain_only);
+    let mut scripts = preamble(schemas, role_prefix);
+    for schema in schemas {
         scripts.extend(embedded::migrations(schema)?.iter().map(|migration| Script {
             path: format!("migrations/{schema}/{migration}.sql"),
             text: migration.sql().unwrap_or_default().to_owned(),
         }));
     }
-    scripts.extend(embedded::definitions(&SCHEMAS, role_prefix));
+    scripts.extend(embedded::definitions(schemas, role_prefix));
     let body: String = scripts.iter().map(|script| format!("\n-- {}\n{}", script.path, script.text)).collect();
     Ok(format!("-- For review. Install with `lazaretto migrate`, which also records what it applied.\n{SESSION}{body}"))
 }
@@ -68,8 +74,23 @@ pub fn valid_prefix(prefix: &str) -> Result<String, Misconfigured> {
     }
 }
 
-fn preamble(role_prefix: &str) -> Vec<Script> {
-    let mut text: String = SCHEMAS
+fn schemas(chain_only: bool) -> &'static [&'static str] {
+    if chain_only { &["chain"] } else { &["chain", "quarantine"] }
+}
+
+async fn choose_schemas(connection: &mut PgConnection, chain_only: bool) -> Result<&'static [&'static str]> {
+    let present = "select to_regnamespace('chain') is not null, to_regnamespace('quarantine') is not null";
+    match sqlx::query_as(present).fetch_one(connection).await? {
+        (_, true) if chain_only => {
+            Err(Misconfigured("this database has a schema `quarantine`, so it cannot hold the chain alone".into())
+                .into())
+        }
+        (has_chain, has_quarantine) => Ok(schemas(chain_only || has_chain && !has_quarantine)),
+    }
+}
+
+fn preamble(schemas: &[&str], role_prefix: &str) -> Vec<Script> {
+    let mut text: String = schemas
         .iter()
         .map(|schema| format!("create schema if not exists {schema} authorization {role_prefix}_owner;\n"))
         .collect();

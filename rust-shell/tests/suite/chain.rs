@@ -1,12 +1,21 @@
 //! The audit chain, on the real binary and a real PostgreSQL.
 
+mod alone;
 mod anchors;
+mod attacks;
+mod audit;
 mod chaos;
 mod cli;
+mod crashes;
 mod format;
 mod ingest;
 mod leases;
 mod memory;
+mod outsider;
 mod reading;
+mod restores;
+mod retention;
 mod rig;
+mod signatures;
+mod store;
 mod tamper;

@@ -11,7 +11,9 @@ select
     (
         select jsonb_object_agg(loggers.login, loggers.tenant) from chain.loggers
         where loggers.family = families.family
-    ) as loggers
+    ) as loggers,
+    archive_after,
+    purge_after
 from chain.families;
 
 comment on view chain.family_list is

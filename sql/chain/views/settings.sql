@@ -9,7 +9,9 @@ select
     scrub_max_age,
     stale_after,
     job_attempts,
-    keep_runs_for
+    keep_runs_for,
+    boundary_interval,
+    attested_lock_retention
 from chain.policy;
 
 comment on view chain.settings is

@@ -26,6 +26,7 @@ select
             = (heads.family, heads.instance_id, heads.epoch, heads.shard, anchored.seq + 1)
     ) as unanchored_since
 from chain.heads
+inner join chain.instances on heads.instance_id = instances.instance_id and instances.sealed_at is null
 left join chain.checkpoints as tail
     on (tail.instance_id, tail.loop, tail.epoch, tail.shard) = (heads.instance_id, 'tail', heads.epoch, heads.shard)
 left join chain.checkpoints as scrub
@@ -45,4 +46,4 @@ cross join
     ) as anchored;
 
 comment on view chain.shard_status is
-'How far each shard is written, verified, and covered by the trusted anchor.';
+'How far each shard of an unsealed instance is written, verified, and covered by the trusted anchor.';

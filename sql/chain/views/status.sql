@@ -27,7 +27,7 @@ cross join chain.policy
 -- The limit tells the planner what a table too small to be analysed cannot, and keeps it from compiling this view.
 left join lateral (
     select minted.instance_id from chain.instances as minted
-    where minted.family = families.family
+    where minted.family = families.family and minted.sealed_at is null
     limit 1
 ) as instances on true
 left join chain.checkpoints as family_row

@@ -11,7 +11,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::signed::SIGNATURE_DOMAIN;
+use super::signed::ANCHOR;
 use crate::chain::format::canonical;
 use crate::failure::Misconfigured;
 
@@ -59,10 +59,14 @@ impl SigningKey {
         &self.jwk
     }
 
-    /// A compact JWS that carries its own public key.
     pub fn sign(&self, manifest: &str) -> Result<String> {
-        let header = canonical(&json!({"alg": "ES256", "typ": SIGNATURE_DOMAIN, "kid": self.id, "jwk": self.jwk}));
-        let signed = format!("{}.{}", BASE64.encode(header), BASE64.encode(manifest));
+        self.sign_as(ANCHOR, manifest)
+    }
+
+    /// A compact JWS that carries its own public key.
+    pub(super) fn sign_as(&self, kind: &str, text: &str) -> Result<String> {
+        let header = canonical(&json!({"alg": "ES256", "typ": kind, "kid": self.id, "jwk": self.jwk}));
+        let signed = format!("{}.{}", BASE64.encode(header), BASE64.encode(text));
         let signature = self.pair.sign(&SystemRandom::new(), signed.as_bytes())?;
         Ok(format!("{signed}.{}", BASE64.encode(signature)))
     }

@@ -1,16 +1,26 @@
 //! Anchors: manifests, their signatures, and the store that keeps them outside the database.
 
+mod bucket;
+mod folder;
 mod key;
+mod keyring;
+mod probe;
 mod signed;
 mod store;
+mod trail;
+
+use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-pub use self::key::{SigningKey, is_key_id};
-pub use self::signed::Signed;
-pub use self::store::{AnchorStore, Put};
+pub use self::key::{SigningKey, is_key_id, thumbprint};
+pub use self::keyring::{KEYS, Keyring, Transition};
+pub use self::probe::PROBES;
+pub use self::signed::{Signed, verify};
+pub use self::store::{AnchorStore, Cursor, Entry, Put};
+pub use self::trail::{Seen, Trail};
 use super::format::{Tip, VERSION, ZERO_HASH};
 
 #[derive(Debug, Deserialize)]
@@ -34,11 +44,51 @@ pub struct Manifest {
     pub issued_at: DateTime<Utc>,
     /// In a closure.
     pub next_shard_count: Option<i32>,
+    /// In an archive watermark or a purge boundary: one for each shard that it reaches into.
+    #[serde(default)]
+    pub boundaries: Vec<Boundary>,
+    /// In a successor's genesis.
+    pub succeeds: Option<Succession>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Boundary {
+    pub epoch: i32,
+    pub shard: i32,
+    #[serde(flatten)]
+    pub tip: Tip,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Succession {
+    pub incident_id: i64,
+    pub incident_kind: String,
+    pub reason_sha256: String,
+    /// Every earlier instance of the family.
+    pub instances: BTreeMap<Uuid, LastAnchor>,
+}
+
+/// Seq 0, and no hash, for an instance without a good anchor.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LastAnchor {
+    pub seq: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
 }
 
 impl Manifest {
     pub fn path(&self) -> String {
-        path(self.instance, &self.family, self.recovery_token, self.seq)
+        format!("{}/{}/{}/{:020}", self.instance, self.family, self.recovery_token, self.seq)
+    }
+
+    /// How far this anchor lets a shard be purged.
+    pub fn purges_through(&self, epoch: i32, shard: i32) -> i64 {
+        let boundary = self.boundaries.iter().find(|boundary| (boundary.epoch, boundary.shard) == (epoch, shard));
+        boundary.filter(|_| self.kind == "purge_boundary").map_or(0, |boundary| boundary.tip.seq)
+    }
+
+    pub fn succeeds(&self, instance: Uuid) -> bool {
+        self.succeeds.as_ref().is_some_and(|succession| succession.instances.contains_key(&instance))
     }
 
     pub fn is_well_formed(&self) -> bool {
@@ -60,7 +110,6 @@ impl Manifest {
             && self.kind != "genesis"
             && self.seq == before.seq + 1
             && (self.instance, &self.family, &self.source) == (before.instance, &before.family, &before.source)
-            && self.recovery_token == before.recovery_token
             && match before.next_shard_count {
                 Some(count) => (self.epoch, self.shard_count) == (before.epoch + 1, count),
                 None => {
@@ -69,8 +118,4 @@ impl Manifest {
                 }
             }
     }
-}
-
-pub fn path(instance: Uuid, family: &str, recovery_token: Uuid, seq: i64) -> String {
-    format!("{instance}/{family}/{recovery_token}/{seq:020}")
 }

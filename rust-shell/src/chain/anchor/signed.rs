@@ -1,4 +1,4 @@
-//! An anchor whose signature has been checked.
+//! Checking a signature, and an anchor whose signature has been checked.
 
 use anyhow::{Context, Result, anyhow, ensure};
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED, UnparsedPublicKey};
@@ -10,10 +10,11 @@ use super::Manifest;
 use super::key::thumbprint;
 use crate::chain::format::{canonical, sha256};
 
-pub const SIGNATURE_DOMAIN: &str = "lazaretto.anchor.v1";
+pub const ANCHOR: &str = "lazaretto.anchor.v1";
 
 pub struct Signed {
     pub jws: String,
+    pub key_id: String,
     /// The manifest, as it was signed.
     pub text: String,
     pub hash: String,
@@ -21,23 +22,34 @@ pub struct Signed {
 }
 
 impl Signed {
-    /// The key in the header counts only if its thumbprint is the trusted one.
-    pub fn open(jws: &str, trusted_key: &str) -> Result<Self> {
-        let (signed, signature) = jws.rsplit_once('.').context("it is not a JWS")?;
-        let (header, payload) = signed.split_once('.').context("it is not a JWS")?;
-        let header: Value = serde_json::from_slice(&BASE64.decode(header)?)?;
-        ensure!(header["alg"] == "ES256" && header["typ"] == SIGNATURE_DOMAIN, "it is not an anchor's signature");
-        ensure!(header["kid"] == trusted_key && thumbprint(&header["jwk"]) == trusted_key, "its key is not trusted");
-
-        let coordinate = |name| BASE64.decode(header["jwk"][name].as_str().unwrap_or_default());
-        let uncompressed_point = [vec![4], coordinate("x")?, coordinate("y")?].concat();
-        UnparsedPublicKey::new(&ECDSA_P256_SHA256_FIXED, uncompressed_point)
-            .verify(signed.as_bytes(), &BASE64.decode(signature)?)
-            .map_err(|_| anyhow!("its signature is wrong"))?;
-
-        let text = String::from_utf8(BASE64.decode(payload)?)?;
+    /// Says nothing about whether the key is to be trusted: `Keyring::open` does.
+    pub(super) fn by_any_key(jws: &str) -> Result<Self> {
+        let (key_id, text) = open(jws, ANCHOR)?;
         let manifest: Manifest = serde_json::from_str(&text)?;
-        ensure!(manifest.is_well_formed() && canonical(&serde_json::from_str(&text)?) == text, "it is not a manifest");
-        Ok(Self { jws: jws.to_owned(), hash: sha256(&text), text, manifest })
+        ensure!(manifest.is_well_formed(), "it is not a manifest");
+        Ok(Self { jws: jws.to_owned(), key_id, hash: sha256(&text), text, manifest })
     }
+}
+
+/// Returns the thumbprint of the key in the header, and the canonical JSON which that key signed.
+pub(super) fn open(jws: &str, kind: &str) -> Result<(String, String)> {
+    let (header, _) = jws.split_once('.').context("it is not a JWS")?;
+    let header: Value = serde_json::from_slice(&BASE64.decode(header)?)?;
+    let key_id = thumbprint(&header["jwk"]);
+    ensure!(header["alg"] == "ES256" && header["typ"] == kind && header["kid"] == key_id, "its header is not ours");
+    let text = verify(jws, &header["jwk"])?;
+    ensure!(canonical(&serde_json::from_str(&text)?) == text, "it is not canonical");
+    Ok((key_id, text))
+}
+
+/// ES256. Returns the payload.
+pub fn verify(jws: &str, jwk: &Value) -> Result<String> {
+    let (signed, signature) = jws.rsplit_once('.').context("it is not a JWS")?;
+    let (_, payload) = signed.split_once('.').context("it is not a JWS")?;
+    let coordinate = |name| BASE64.decode(jwk[name].as_str().unwrap_or_default());
+    let uncompressed_point = [vec![4], coordinate("x")?, coordinate("y")?].concat();
+    UnparsedPublicKey::new(&ECDSA_P256_SHA256_FIXED, uncompressed_point)
+        .verify(signed.as_bytes(), &BASE64.decode(signature)?)
+        .map_err(|_| anyhow!("its signature is wrong"))?;
+    Ok(String::from_utf8(BASE64.decode(payload)?)?)
 }

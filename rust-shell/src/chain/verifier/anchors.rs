@@ -7,21 +7,28 @@ use sqlx::PgPool;
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use super::Trust;
-use super::census::Epoch;
+use super::census::{Census, Epoch};
 use super::finding::{Halt, Kind};
 use super::topology::Log;
-use crate::chain::anchor::{self, Signed};
+use super::{Trust, walk};
+use crate::chain::anchor::{Keyring, Signed};
 use crate::chain::format::canonical;
 
 const PAGE: i32 = 100;
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
-    /// Under the family's lease: the genesis, the trusted anchor, and those after it, which are confirmed.
+    /// Under the family's lease: the landmarks, the trusted anchor, and those after it, which are confirmed.
     Confirm { token: Uuid, trusted: i64 },
     /// Under a manual job's claim: every anchor.
     Audit { token: Uuid },
+}
+
+impl Purpose {
+    pub fn token(self) -> Uuid {
+        let (Self::Confirm { token, .. } | Self::Audit { token }) = self;
+        token
+    }
 }
 
 /// A row of `chain.read_anchors`.
@@ -43,51 +50,23 @@ struct Row {
     key_valid_from: Option<DateTime<Utc>>,
     key_valid_until: Option<DateTime<Utc>>,
     topology: Epoch,
-    chained_hashes: Vec<Option<String>>,
+    /// For each tip, and then each boundary.
+    chained: Vec<Chained>,
 }
 
-struct Anchors<'a> {
-    pool: &'a PgPool,
-    trust: &'a Trust,
-    log: &'a Log,
+#[derive(Deserialize)]
+struct Chained {
+    hash: Option<String>,
+    purged_through: i64,
 }
 
-pub async fn check(pool: &PgPool, trust: &Trust, log: &Log, purpose: Purpose) -> Result<(), Halt> {
-    let anchors = Anchors { pool, trust, log };
-    let (trusted, mut seq) = match purpose {
-        Purpose::Confirm { trusted, .. } => (trusted, trusted.max(1)),
-        Purpose::Audit { .. } => (log.trusted_anchor_seq.unwrap_or(0), 1),
-    };
-    if seq > 1 {
-        let genesis = anchors.read(1, 1).await?.pop().ok_or_else(|| Kind::BadGenesis.found("there is no anchor"))?;
-        anchors.check_one(&genesis, 1, None).await?;
-    }
-
-    let mut previous = None;
-    loop {
-        let page = anchors.read(seq, PAGE).await?;
-        for row in &page {
-            previous = Some(anchors.check_one(row, seq, previous.as_ref()).await?);
-            match (row.submitted_at, purpose) {
-                (None, _) if seq <= trusted => return Err(bad(seq, "it is trusted, and was never submitted")),
-                // The emitter is between recording it and writing it.
-                (None, _) => return Ok(()),
-                (Some(_), Purpose::Confirm { token, .. }) if seq > trusted => anchors.confirm(token, row).await?,
-                _ => {}
-            }
-            seq += 1;
-        }
-        if let Purpose::Audit { token } = purpose {
-            super::job::heartbeat(pool, token, 0).await?;
-        }
-        if page.len() < PAGE as usize {
-            break;
-        }
-    }
-    if seq <= trusted {
-        return Err(Kind::Rollback.found(format!("anchor {trusted} was trusted, and anchor {seq} has gone")));
-    }
-    anchors.check_nothing_follows(seq).await
+pub struct Anchors<'a> {
+    pub pool: &'a PgPool,
+    pub trust: &'a Trust,
+    pub log: &'a Log,
+    pub census: Census,
+    pub keyring: Keyring,
+    pub purpose: Purpose,
 }
 
 fn bad(seq: i64, problem: impl std::fmt::Display) -> Halt {
@@ -95,6 +74,55 @@ fn bad(seq: i64, problem: impl std::fmt::Display) -> Halt {
 }
 
 impl Anchors<'_> {
+    /// Moves `purpose` on with each anchor that it confirms.
+    pub async fn check(&mut self) -> Result<(), Halt> {
+        let mut landmarks = Vec::new();
+        for seq in self.census.landmarks() {
+            let row = self.read(seq, 1).await?.pop().ok_or_else(|| bad(seq, "its row has gone"))?;
+            landmarks.push(self.check_one(&row, seq, None).await?.manifest);
+        }
+        self.census.check_heads(&landmarks)?;
+        self.survey().await?;
+
+        let (trusted, mut seq) = match self.purpose {
+            Purpose::Confirm { trusted, .. } => (trusted, trusted.max(1)),
+            Purpose::Audit { .. } => (self.log.trusted_anchor_seq.unwrap_or(0), 1),
+        };
+        let mut previous = None;
+        loop {
+            let page = self.read(seq, PAGE).await?;
+            for row in &page {
+                let signed = self.check_one(row, seq, previous.as_ref()).await?;
+                match (row.submitted_at, self.purpose) {
+                    (None, _) if seq <= trusted => return Err(bad(seq, "it is trusted, and was never submitted")),
+                    // The emitter is between recording it and writing it.
+                    (None, _) => return Ok(()),
+                    (Some(_), Purpose::Confirm { token, .. }) if seq > trusted => {
+                        self.confirm(token, row, &signed).await?;
+                        self.purpose = Purpose::Confirm { token, trusted: seq };
+                    }
+                    _ => {}
+                }
+                (previous, seq) = (Some(signed), seq + 1);
+            }
+            self.keep_claim().await?;
+            if page.len() < PAGE as usize {
+                break;
+            }
+        }
+        if seq <= trusted {
+            return Err(Kind::Rollback.found(format!("anchor {trusted} was trusted, and anchor {seq} has gone")));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn keep_claim(&self) -> Result<(), Halt> {
+        match self.purpose {
+            Purpose::Audit { token } => super::job::heartbeat(self.pool, token, 0).await,
+            Purpose::Confirm { .. } => Ok(()),
+        }
+    }
+
     async fn read(&self, from: i64, limit: i32) -> Result<Vec<Row>, Halt> {
         let read = sqlx::query_scalar("select * from chain.read_anchors($1, $2, $3)");
         let rows = read.bind(self.log.instance_id).bind(from).bind(limit).fetch_all(self.pool).await;
@@ -105,7 +133,7 @@ impl Anchors<'_> {
         if row.seq != seq {
             return Err(bad(seq, "its row has gone"));
         }
-        let signed = Signed::open(&row.jws, &self.trust.key_id).map_err(|error| bad(seq, error))?;
+        let signed = self.keyring.open(&row.jws).map_err(|error| bad(seq, error))?;
         if (seq == 1 || previous.is_some()) && !signed.manifest.follows(previous) {
             return Err(bad(seq, "it does not follow the anchor before it"));
         }
@@ -114,28 +142,34 @@ impl Anchors<'_> {
         }
         self.check_tips(row, &signed)?;
 
-        let stored = self.trust.store.get(&signed.manifest.path()).await.map_err(Halt::Store)?;
-        match stored {
-            Some(object) if object.bytes != row.jws => {
-                Err(Kind::ForeignObject.found(format!("other bytes are at {}", signed.manifest.path())))
+        let versions = self.trust.store.versions(&signed.manifest.path()).await?;
+        if row.submitted_at.is_some() {
+            let recorded = versions.iter().find(|entry| entry.version == row.object_version && row.written);
+            let recorded = recorded.ok_or_else(|| bad(seq, "the store does not have what was submitted"))?;
+            if self.trust.store.read(recorded).await?.as_ref() != Some(&row.jws) {
+                return Err(Kind::ForeignObject.found(format!("other bytes are at {}", recorded.path)));
             }
-            _ if row.submitted_at.is_none() => Ok(signed),
-            Some(object) if row.written && object.version == row.object_version => Ok(signed),
-            _ => Err(bad(seq, "the store does not have what was submitted")),
         }
+        // A manual run lists everything anyway.
+        if matches!(self.purpose, Purpose::Confirm { .. }) && versions.len() > usize::from(row.submitted_at.is_some()) {
+            self.refuse(self.sift(versions).await?).await?;
+        }
+        Ok(signed)
     }
 
-    fn disagreement(&self, row: &Row, Signed { manifest, text, hash, .. }: &Signed) -> Option<&'static str> {
+    fn disagreement(&self, row: &Row, Signed { manifest, text, hash, key_id, .. }: &Signed) -> Option<&'static str> {
         let log = self.log;
         if canonical(&row.manifest) != *text
-            || (&row.manifest_hash, &row.key_id) != (hash, &self.trust.key_id)
+            || (&row.manifest_hash, &row.key_id) != (hash, key_id)
             || (row.seq, row.epoch, &row.kind) != (manifest.seq, manifest.epoch, &manifest.kind)
             || (&row.family, row.recovery_token) != (&manifest.family, manifest.recovery_token)
             || row.issued_at != manifest.issued_at
         {
             Some("its row is not what was signed")
-        } else if (manifest.instance, &manifest.family, &manifest.source) != (log.instance_id, &log.family, &log.source)
-            || (manifest.shard_count, manifest.recovery_token) != (row.topology.shard_count, log.recovery_token)
+        } else if (manifest.instance, &manifest.family, &manifest.source)
+            != (log.instance_id, &log.family, &log.rules.source)
+            || manifest.shard_count != row.topology.shard_count
+            || manifest.seq == 1 && manifest.succeeds != log.succeeds
         {
             Some("it was signed for another chain")
         } else if row.key_valid_from.is_none_or(|from| manifest.issued_at < from)
@@ -148,43 +182,53 @@ impl Anchors<'_> {
     }
 
     fn check_tips(&self, row: &Row, signed: &Signed) -> Result<(), Halt> {
-        for (tip, shard) in signed.manifest.tips.iter().zip(0..) {
-            let chained = match tip.seq {
-                0 => Some(row.topology.place(shard).of(self.log).origin().hash),
-                _ => row.chained_hashes.get(shard as usize).cloned().flatten(),
+        let tips = signed.manifest.tips.iter().zip(0..).map(|(tip, shard)| (row.epoch, shard, tip));
+        let boundaries = signed.manifest.boundaries.iter().map(|mark| (mark.epoch, mark.shard, &mark.tip));
+        for (place, (epoch, shard, tip)) in tips.chain(boundaries).enumerate() {
+            let chained = match row.chained.get(place) {
+                _ if tip.seq == 0 => Some(row.topology.place(shard).of(self.log).origin().hash),
+                Some(chained) if tip.seq < chained.purged_through => continue,
+                chained => chained.and_then(|chained| chained.hash.clone()),
             };
             if chained.as_ref() != Some(&tip.hash) {
                 let chained = chained.as_deref().unwrap_or("no row");
                 let evidence =
                     format!("anchor {} has {} at seq {}, and the chain {chained}", row.seq, tip.hash, tip.seq);
-                return Err(Kind::ManifestDivergence.found(evidence).at(row.epoch, shard));
+                return Err(Kind::ManifestDivergence.found(evidence).at(epoch, shard));
             }
         }
         Ok(())
     }
 
-    async fn confirm(&self, token: Uuid, row: &Row) -> Result<(), Halt> {
-        let confirm = sqlx::query_scalar("select chain.anchor_confirm($1, $2, decode($3, 'hex'), $4, $5, $6)")
+    /// A purge would take the evidence of any damage with it, so its rows get a last walk.
+    async fn check_purge(&self, signed: &Signed) -> Result<(), Halt> {
+        for mark in &signed.manifest.boundaries {
+            let shard = self.census.shard(self.log, mark.epoch, mark.shard);
+            let shard = shard.ok_or_else(|| bad(signed.manifest.seq, "it purges an epoch that does not exist"))?;
+            let mut cursor = shard.origin();
+            while cursor != mark.tip {
+                cursor = walk::step(self.pool, self.log, &shard, &cursor, &mark.tip).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn confirm(&self, token: Uuid, row: &Row, signed: &Signed) -> Result<(), Halt> {
+        if signed.manifest.kind == "purge_boundary" {
+            self.check_purge(signed).await?;
+        }
+        // The database's owner can start a successor unaided, so it is never passed over in silence.
+        if let Some(succession) = &signed.manifest.succeeds {
+            let (family, incident) = (&self.log.family, succession.incident_id);
+            tracing::error!(family, incident, instance = %self.log.instance_id, "a successor replaces a sealed chain");
+            metrics::counter!("lazaretto_chain_successions_total", "family" => family.clone()).increment(1);
+        }
+        let confirm = sqlx::query_scalar("select chain.anchor_confirm($1, $2, decode($3, 'hex'), $4, $5)")
             .bind(token)
             .bind(row.seq)
             .bind(&row.manifest_hash)
             .bind(&row.jws)
-            .bind(&row.object_version)
-            .bind(self.trust.store.assurance());
+            .bind(&row.object_version);
         Halt::unless_held(confirm.fetch_one(self.pool).await)
-    }
-
-    /// An anchor outside that the database does not know means that the database has gone back in time.
-    async fn check_nothing_follows(&self, seq: i64) -> Result<(), Halt> {
-        let path = anchor::path(self.log.instance_id, &self.log.family, self.log.recovery_token, seq);
-        let Some(object) = self.trust.store.get(&path).await.map_err(Halt::Store)? else { return Ok(()) };
-        // An honest emitter records an anchor before it writes it, and may have done both since the first read.
-        if !self.read(seq, 1).await?.is_empty() {
-            return Ok(());
-        }
-        let ours = Signed::open(&String::from_utf8_lossy(&object.bytes), &self.trust.key_id)
-            .is_ok_and(|signed| signed.manifest.path() == path);
-        let kind = if ours { Kind::Rollback } else { Kind::ForeignObject };
-        Err(kind.found(format!("the store has {path}, and the database has no such anchor")))
     }
 }

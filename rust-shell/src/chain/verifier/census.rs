@@ -7,11 +7,13 @@ use uuid::Uuid;
 
 use super::finding::{Halt, Kind};
 use super::topology::{Log, Place};
-use crate::chain::format::{VERSION, ZERO_HASH};
+use crate::chain::anchor::Manifest;
+use crate::chain::format::{Shard, VERSION, ZERO_HASH};
 
 #[derive(Deserialize)]
-struct Census {
-    anchor_seq: i64,
+pub struct Census {
+    pub anchor_seq: i64,
+    purge_anchor_seq: Option<i64>,
     newest_anchor_seq: i64,
     epochs: Vec<Epoch>,
     heads: Vec<Head>,
@@ -26,7 +28,8 @@ pub struct Epoch {
     pub formula_version: i32,
     pub routing_version: i32,
     pub opened_from: String,
-    closure_before: Option<String>,
+    closure_seq: Option<i64>,
+    closure_hash: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +41,8 @@ struct Head {
     seq: i64,
     hash: String,
     archived_through: i64,
+    purged_through: i64,
+    purged_hash: Option<String>,
 }
 
 /// The rows that claim one shard.
@@ -53,9 +58,11 @@ struct Segment {
     last_archived: Option<i64>,
 }
 
-pub async fn check(pool: &PgPool, log: &Log) -> Result<(), Halt> {
+pub async fn check(pool: &PgPool, log: &Log) -> Result<Census, Halt> {
     let read = sqlx::query_scalar("select chain.census($1)").bind(&log.family);
-    let Json::<Census>(census) = read.fetch_one(pool).await.map_err(Halt::from_read)?;
+    let Json::<Census>(mut census) = read.fetch_one(pool).await.map_err(Halt::from_read)?;
+    census.heads.retain(|head| !log.has_sealed(head.instance_id));
+    census.segments.retain(|rows| !log.has_sealed(rows.instance_id));
     census.check_epochs(log)?;
     census.check_strays(log)?;
     for epoch in &census.epochs {
@@ -69,7 +76,7 @@ pub async fn check(pool: &PgPool, log: &Log) -> Result<(), Halt> {
             Kind::BadAnchor.found(format!("the anchor head is {anchor_seq}, and the newest {newest_anchor_seq}"))
         );
     }
-    Ok(())
+    Ok(census)
 }
 
 impl Epoch {
@@ -79,12 +86,41 @@ impl Epoch {
 }
 
 impl Census {
+    /// The older anchors on which today's chain still rests: the genesis, each closure, and the last purge.
+    pub fn landmarks(&self) -> Vec<i64> {
+        let closures = self.epochs.iter().filter_map(|epoch| epoch.closure_seq);
+        (self.anchor_seq > 0).then_some(1).into_iter().chain(closures).chain(self.purge_anchor_seq).collect()
+    }
+
+    /// A closed epoch ends where its closure says, and nothing is purged unless an anchor says so.
+    pub fn check_heads(&self, landmarks: &[Manifest]) -> Result<(), Halt> {
+        for head in &self.heads {
+            let closure = landmarks.iter().find(|anchor| anchor.kind == "epoch_closure" && anchor.epoch == head.epoch);
+            let last = closure.and_then(|anchor| anchor.tips.get(head.shard as usize));
+            let allowed = landmarks.iter().map(|anchor| anchor.purges_through(head.epoch, head.shard)).max();
+            let finding = if let Some(last) = last.filter(|last| (last.seq, &last.hash) != (head.seq, &head.hash)) {
+                Kind::ManifestDivergence
+                    .found(format!("it closed at seq {}, and its head is at {}", last.seq, head.seq))
+            } else if head.purged_through > allowed.unwrap_or(0) {
+                Kind::MissingSeq.found(format!("no anchor allows the purge through seq {}", head.purged_through))
+            } else {
+                continue;
+            };
+            return Err(finding.at(head.epoch, head.shard));
+        }
+        Ok(())
+    }
+
+    pub fn shard(&self, log: &Log, epoch: i32, shard: i32) -> Option<Shard> {
+        self.epochs.iter().find(|found| found.epoch == epoch).map(|found| found.place(shard).of(log))
+    }
+
     fn check_epochs(&self, log: &Log) -> Result<(), Halt> {
         if self.epochs.is_empty() {
             return Err(Kind::BadGenesis.found("the instance has no epoch"));
         }
+        let mut before = Some(ZERO_HASH);
         for (epoch, number) in self.epochs.iter().zip(1..) {
-            let before = if number == 1 { Some(ZERO_HASH) } else { epoch.closure_before.as_deref() };
             if epoch.epoch != number || epoch.family != log.family || before != Some(&epoch.opened_from) {
                 return Err(
                     Kind::bad_origin(number).found(format!("epoch {} does not follow what is before", epoch.epoch))
@@ -93,6 +129,7 @@ impl Census {
             if [epoch.formula_version, epoch.routing_version] != [VERSION; 2] {
                 return Err(Kind::WrongFormula.found(format!("epoch {number} has an unknown version")));
             }
+            before = epoch.closure_hash.as_deref();
         }
         Ok(())
     }
@@ -127,9 +164,10 @@ impl Census {
         }
 
         let Some(rows) = self.segments.iter().find(|rows| (rows.epoch, rows.shard) == (epoch.epoch, shard)) else {
-            return if head.seq != 0 {
+            return if head.seq != head.purged_through || head.seq != 0 && head.purged_hash.as_ref() != Some(&head.hash)
+            {
                 Err(Kind::HeadMismatch.found(format!("the head is at seq {}, and the shard has no rows", head.seq)))
-            } else if head.hash != epoch.place(shard).of(log).origin().hash {
+            } else if head.seq == 0 && head.hash != epoch.place(shard).of(log).origin().hash {
                 Err(Kind::bad_origin(epoch.epoch).found(format!("the empty shard's head is {}", head.hash)))
             } else {
                 Ok(())
@@ -141,9 +179,10 @@ impl Census {
             Kind::HeadMismatch
         } else if rows.first_seq < 1 {
             Kind::ForeignRows
-        } else if rows.first_seq > 1 {
+        } else if rows.first_seq - 1 > head.purged_through {
             Kind::MissingSeq
-        } else if rows.first_live.is_some_and(|seq| seq <= head.archived_through)
+        } else if rows.first_seq <= head.purged_through
+            || rows.first_live.is_some_and(|seq| seq <= head.archived_through)
             || rows.last_archived.is_some_and(|seq| seq > head.archived_through)
         {
             Kind::ArchiveBoundary

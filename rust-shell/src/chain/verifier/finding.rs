@@ -4,7 +4,8 @@ use crate::db;
 use crate::failure::Unreachable;
 
 /// The kinds of incident, which `chain.incidents` lists too.
-#[derive(Clone, Copy, Debug, sqlx::Type)]
+#[derive(Clone, Copy, Debug, serde::Serialize, sqlx::Type)]
+#[serde(rename_all = "snake_case")]
 #[sqlx(type_name = "text", rename_all = "snake_case")]
 pub enum Kind {
     MissingSeq,
@@ -51,6 +52,12 @@ pub enum Halt {
     Superseded,
     Database(sqlx::Error),
     Store(Unreachable),
+}
+
+impl From<Unreachable> for Halt {
+    fn from(error: Unreachable) -> Self {
+        Self::Store(error)
+    }
 }
 
 impl Kind {

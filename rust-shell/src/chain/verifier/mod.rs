@@ -2,25 +2,29 @@
 
 mod anchors;
 mod census;
-mod finding;
+pub(super) mod finding;
 mod job;
-mod rows;
+pub(super) mod rows;
 mod run;
+mod survey;
 mod topology;
 mod walk;
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures::StreamExt;
 use sqlx::PgPool;
+use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 use uuid::Uuid;
 
+use self::anchors::{Anchors, Purpose};
 use self::finding::Halt;
 use self::topology::{DueShard, Log, Work};
 use super::Settings;
-use super::anchor::AnchorStore;
+use super::anchor::{AnchorStore, Keyring};
 use super::format::Tip;
 
 /// How long one shard may keep the others, and the anchors, waiting.
@@ -40,12 +44,19 @@ pub struct Verifier {
 /// What the verifier believes without asking the database.
 struct Trust {
     store: AnchorStore,
-    key_id: String,
+    first_key: String,
+    probed: OnceCell<()>,
+    bookmarks: Mutex<HashMap<Uuid, survey::Bookmark>>,
 }
 
 impl Verifier {
     pub async fn start(pool: PgPool, settings: &Settings, stop: CancellationToken) -> Result<Self> {
-        let trust = Trust { store: AnchorStore::new(settings.anchors()?), key_id: settings.trusted_key()?.to_owned() };
+        let trust = Trust {
+            store: settings.anchor_store()?,
+            first_key: settings.trusted_key()?.to_owned(),
+            probed: OnceCell::new(),
+            bookmarks: Mutex::default(),
+        };
         sqlx::query("select chain.refuse_emitting_verifier()").execute(&pool).await?;
         let owner = crate::scan::worker_name();
         Ok(Self { pool, trust, owner, lease: settings.lease, poll_interval: settings.poll_interval, stop })
@@ -100,16 +111,32 @@ impl Verifier {
             Err(Halt::Breached)
         } else {
             let trusted = lease.trusted_anchor_seq.unwrap_or(0);
-            self.check_census_and_anchors(log, anchors::Purpose::Confirm { token: lease.token, trusted }).await
+            self.check_census_and_anchors(log, Purpose::Confirm { token: lease.token, trusted }).await
         };
         let breached = matches!(outcome, Err(Halt::Breached | Halt::Found(_)));
         self.end_run(log, "family", lease.token, outcome).await?;
         Ok(breached)
     }
 
-    async fn check_census_and_anchors(&self, log: &Log, purpose: anchors::Purpose) -> Result<(), Halt> {
-        census::check(&self.pool, log).await?;
-        anchors::check(&self.pool, &self.trust, log, purpose).await
+    /// The database and the store are read at different moments, so a finding must show twice before it counts.
+    async fn check_census_and_anchors(&self, log: &Log, mut purpose: Purpose) -> Result<(), Halt> {
+        match self.look(log, &mut purpose).await {
+            Err(Halt::Found(_)) => self.look(log, &mut purpose).await,
+            outcome => outcome,
+        }
+    }
+
+    async fn look(&self, log: &Log, purpose: &mut Purpose) -> Result<(), Halt> {
+        let Self { pool, trust, .. } = self;
+        let census = census::check(pool, log).await?;
+        let probe =
+            async || trust.store.probe("verifier").await?.report(pool, "verifier").await.map_err(Halt::Database);
+        trust.probed.get_or_try_init(probe).await?;
+        let keyring = Keyring::load(&trust.store, &trust.first_key).await?;
+        let mut anchors = Anchors { pool, trust, log, census, keyring, purpose: *purpose };
+        let outcome = anchors.check().await;
+        *purpose = anchors.purpose;
+        outcome
     }
 
     /// Says whether there is more to do.

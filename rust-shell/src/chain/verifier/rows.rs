@@ -1,48 +1,63 @@
-//! Checks stored rows, one after the other.
+//! Checks stored rows, one after the other, for the verifier and for the offline auditor.
+
+use std::collections::BTreeMap;
 
 use chrono::{DateTime, Datelike, Utc};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use sqlx::Row as _;
 use sqlx::postgres::PgRow;
 use uuid::Uuid;
 
 use super::finding::{Halt, Kind};
-use super::topology::Log;
 use crate::chain::format::{self, Event, Shard, Tip};
 
-/// A row of `chain.read_events`.
-struct Row<'r> {
-    seq: i64,
-    archived: bool,
-    archived_through: Option<i64>,
-    formula_version: i32,
-    source: &'r str,
-    tenant: &'r str,
-    submitter: &'r str,
-    event_id: Uuid,
-    received_at: DateTime<Utc>,
-    previous_hash: &'r str,
-    event_hash: &'r str,
-    event_type: Option<&'r str>,
-    actor: Option<&'r str>,
-    resource: Option<&'r str>,
-    occurred_at: DateTime<Utc>,
-    payload: Option<&'r str>,
-    oversized: bool,
+/// What a family asks of its rows.
+#[derive(Clone, Deserialize)]
+pub struct Rules {
+    pub source: String,
+    fields: BTreeMap<String, String>,
+    required: Vec<String>,
+    type_prefixes: Option<Vec<String>>,
 }
 
-/// Returns the tip that the rows lead to from `cursor`.
-pub fn check(log: &Log, shard: &Shard, mut cursor: Tip, stored: &[PgRow]) -> Result<Tip, Halt> {
+/// A row of `chain.read_events`.
+pub struct Row<'r> {
+    pub seq: i64,
+    pub archived: bool,
+    pub archived_through: Option<i64>,
+    pub formula_version: i32,
+    pub source: &'r str,
+    pub tenant: &'r str,
+    pub submitter: &'r str,
+    pub event_id: Uuid,
+    pub received_at: DateTime<Utc>,
+    pub previous_hash: &'r str,
+    pub event_hash: &'r str,
+    pub event_type: Option<&'r str>,
+    pub actor: Option<&'r str>,
+    pub resource: Option<&'r str>,
+    pub occurred_at: DateTime<Utc>,
+    pub payload: Option<&'r str>,
+    pub oversized: bool,
+}
+
+pub(super) fn check_stored(rules: &Rules, shard: &Shard, cursor: Tip, stored: &[PgRow]) -> Result<Tip, Halt> {
     let decode = |(row, seq)| {
         Row::decode(row).map_err(|_| Kind::UndecodableRow.found(format!("seq {seq} has a null or impossible value")))
     };
     let rows = stored.iter().zip(cursor.seq + 1..).map(decode).collect::<Result<Vec<_>, _>>()?;
+    check(rules, shard, cursor, &rows)
+}
+
+/// Returns the tip that the rows lead to from `cursor`.
+pub fn check(rules: &Rules, shard: &Shard, mut cursor: Tip, rows: &[Row]) -> Result<Tip, Halt> {
     if rows.is_empty() {
         return Err(Kind::MissingSeq.found(format!("there is no row after seq {}", cursor.seq)));
     }
     for (index, row) in rows.iter().enumerate() {
         row.check_place(shard, &cursor, &rows[index + 1..])
-            .and_then(|()| row.check_content(log, shard))
+            .and_then(|()| row.check_content(rules, shard))
             .map_err(|(kind, problem)| kind.found(format!("seq {}, event {}: {problem}", row.seq, row.event_id)))?;
         cursor.seq = row.seq;
         row.event_hash.clone_into(&mut cursor.hash);
@@ -103,9 +118,9 @@ impl<'r> Row<'r> {
         Err((kind, format!("it links to {}, and not to {}", self.previous_hash, before.hash)))
     }
 
-    fn check_content(&self, log: &Log, shard: &Shard) -> Checked {
+    fn check_content(&self, rules: &Rules, shard: &Shard) -> Checked {
         require(self.formula_version == format::VERSION, Kind::WrongFormula, "its formula version is unknown")?;
-        require(self.source == log.source, Kind::WrongSource, "its source is not the family's")?;
+        require(self.source == rules.source, Kind::WrongSource, "its source is not the family's")?;
         require(!self.oversized, Kind::OversizedRow, "its payload is above 4 MiB")?;
         let text = self.payload.unwrap_or_default();
         require(!format::has_unsafe_number(text), Kind::UnsafeNumber, "a number is outside the fence")?;
@@ -127,7 +142,7 @@ impl<'r> Row<'r> {
         }
 
         require(shard.holds(self.event_id), Kind::WrongShard, "its id routes to another shard")?;
-        let keeps_rules = payload.as_object().is_some_and(|payload| keeps_rules(log, payload));
+        let keeps_rules = payload.as_object().is_some_and(|payload| keeps_rules(rules, payload));
         require(keeps_rules, Kind::OutsideRules, "a key or a type is outside the family's rules")?;
         require(self.agrees_with(&payload), Kind::DerivedMismatch, "a search column disagrees with the payload")
     }
@@ -144,18 +159,18 @@ impl<'r> Row<'r> {
     }
 }
 
-fn keeps_rules(log: &Log, payload: &Map<String, Value>) -> bool {
-    let has_its_kind = |(name, value): (&String, &Value)| match log.fields.get(name).map(String::as_str) {
+fn keeps_rules(rules: &Rules, payload: &Map<String, Value>) -> bool {
+    let has_its_kind = |(name, value): (&String, &Value)| match rules.fields.get(name).map(String::as_str) {
         Some("text" | "time") => value.is_string(),
         Some("list") => value.as_array().is_some_and(|items| items.iter().all(Value::is_string)),
         Some("object") => value.is_object(),
         _ => false,
     };
-    let has_a_known_type = match (&log.type_prefixes, payload.get("type").and_then(Value::as_str)) {
+    let has_a_known_type = match (&rules.type_prefixes, payload.get("type").and_then(Value::as_str)) {
         (Some(prefixes), Some(name)) => prefixes.iter().any(|prefix| name.starts_with(prefix)),
         _ => true,
     };
-    has_a_known_type && payload.iter().all(has_its_kind) && log.required.iter().all(|name| payload.contains_key(name))
+    has_a_known_type && payload.iter().all(has_its_kind) && rules.required.iter().all(|name| payload.contains_key(name))
 }
 
 /// Read from the wire's own microseconds, because the driver panics on `infinity`.

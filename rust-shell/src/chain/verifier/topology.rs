@@ -1,12 +1,12 @@
 //! What the database says there is to verify.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 use serde_json::Value;
 use sqlx::PgPool;
 use uuid::Uuid;
 
+use super::rows::Rules;
+use crate::chain::anchor::Succession;
 use crate::chain::format::Shard;
 
 #[derive(Deserialize)]
@@ -22,12 +22,17 @@ pub struct Work {
 pub struct Log {
     pub family: String,
     pub instance_id: Uuid,
-    pub source: String,
-    pub fields: BTreeMap<String, String>,
-    pub required: Vec<String>,
-    pub type_prefixes: Option<Vec<String>>,
-    pub recovery_token: Uuid,
+    #[serde(flatten)]
+    pub rules: Rules,
+    pub succeeds: Option<Succession>,
     pub trusted_anchor_seq: Option<i64>,
+}
+
+impl Log {
+    /// Whether an instance was given up for this one. The genesis must say the same.
+    pub fn has_sealed(&self, instance: Uuid) -> bool {
+        instance != self.instance_id && self.succeeds.as_ref().is_some_and(|all| all.instances.contains_key(&instance))
+    }
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! One step along a shard. Tail, scrub and manual jobs differ only in where they start and in who keeps the cursor.
 
-use sqlx::PgPool;
+use sqlx::{PgPool, Row};
 
 use super::finding::{Halt, Kind};
 use super::rows;
@@ -30,9 +30,21 @@ async fn batch(pool: &PgPool, log: &Log, shard: &Shard, cursor: &Tip, target: &T
         .await
         .map_err(Halt::from_read)?;
 
-    let (log, shard, cursor) = (log.clone(), shard.clone(), cursor.clone());
-    let checking = tokio::task::spawn_blocking(move || rows::check(&log, &shard, cursor, &stored));
+    let follows_on = stored.first().is_some_and(|row| row.try_get(0).ok() == Some(cursor.seq + 1));
+    if !follows_on && let Some(boundary) = purge_boundary(pool, shard).await?.filter(|tip| tip.seq > cursor.seq) {
+        // The family's loop checks that an anchor allows it. A purge can also overtake a scrub that has paused.
+        return Ok(if boundary.seq > target.seq { target.clone() } else { boundary });
+    }
+
+    let (rules, shard, cursor) = (log.rules.clone(), shard.clone(), cursor.clone());
+    let checking = tokio::task::spawn_blocking(move || rows::check_stored(&rules, &shard, cursor, &stored));
     checking.await.unwrap_or_else(|error| Err(Kind::UndecodableRow.found(format!("checking failed: {error}"))))
+}
+
+async fn purge_boundary(pool: &PgPool, shard: &Shard) -> Result<Option<Tip>, Halt> {
+    let read = sqlx::query_as("select * from chain.read_purge_boundary($1, $2, $3)");
+    let read = read.bind(shard.instance).bind(shard.epoch).bind(shard.number).fetch_optional(pool).await;
+    Ok(read.map_err(Halt::from_read)?.map(|(seq, hash)| Tip { seq, hash }))
 }
 
 fn within(tip: Tip, target: &Tip) -> Result<Tip, Halt> {

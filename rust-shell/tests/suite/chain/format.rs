@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lazaretto::chain::anchor::Signed;
+use lazaretto::chain::anchor::Keyring;
 use lazaretto::chain::format::{self, Event, Shard, ZERO_HASH, canonical, has_unsafe_number, sha256};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -154,12 +154,12 @@ fn rust_reproduces_the_frozen_vectors() {
     assert_eq!(shard.envelope(&event), vectors["envelope"]);
     assert_eq!(sha256(vectors["envelope"]), vectors["event_hash"]);
 
-    let anchor = Signed::open(vectors["jws"], vectors["key_id"]).unwrap();
+    let anchor = Keyring::of(vectors["key_id"]).open(vectors["jws"]).unwrap();
     assert_eq!([anchor.text.as_str(), &anchor.hash], [vectors["manifest"], vectors["manifest_hash"]]);
     assert!(anchor.manifest.follows(None));
-    assert!(Signed::open(vectors["jws"], &vectors["key_id"].to_lowercase()).is_err(), "another trust root");
+    assert!(Keyring::of(&vectors["key_id"].to_lowercase()).open(vectors["jws"]).is_err(), "another trust root");
     let (signed, signature) = vectors["jws"].rsplit_once('.').unwrap();
-    assert!(Signed::open(&format!("{signed}.{}{}", &signature[4..8], &signature[4..]), vectors["key_id"]).is_err());
+    assert!(Keyring::of(vectors["key_id"]).open(&format!("{signed}.{}{}", &signature[4..8], &signature[4..])).is_err());
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! A stack with only its API running, and no clamd. Each test starts the chain's workers that it wants.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::process::Command;
 
 use lazaretto::local::Child;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, PgPool, Postgres};
 
 use crate::support::api::{Api, Ask};
-use crate::support::{Backend, Stack, eventually};
+use crate::support::{Backend, Stack, eventually, minio};
 
 pub struct Rig(Stack);
 
@@ -39,9 +39,22 @@ impl Deref for Rig {
     }
 }
 
+impl DerefMut for Rig {
+    fn deref_mut(&mut self) -> &mut Stack {
+        &mut self.0
+    }
+}
+
 impl Rig {
     pub async fn new() -> Self {
+        Self::anchored_in(Backend::Folder).await
+    }
+
+    pub async fn anchored_in(backend: Backend) -> Self {
         let mut stack = Stack::prepare(Backend::Folder).await;
+        if let Backend::S3 = backend {
+            stack.settings.extend(minio::new_locked_bucket("ANCHORS").await);
+        }
         stack.set("LISTEN", "127.0.0.1:0");
         stack.set("CHAIN_POLL_INTERVAL", "100ms");
         stack.set("VERIFIER_LEASE", "2s");
@@ -128,6 +141,14 @@ impl Rig {
 
     pub async fn until(&self, condition: &str) {
         eventually(condition, async || self.get::<Option<bool>>(condition).await == Some(true)).await;
+    }
+
+    pub async fn skip_to_next_scrub(&self) {
+        self.sql(
+            "update chain.checkpoints set cycle_started_at = '2000-01-01', cycle_completed_at = '2000-01-01'
+            where loop = 'scrub' and cycle_completed_at is not null",
+        )
+        .await;
     }
 
     /// Lets every loop run at once, as if its next heartbeat and the end of its lease had come.

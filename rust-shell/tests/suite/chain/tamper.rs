@@ -138,11 +138,7 @@ async fn each_corruption_latches_its_kind_until_it_is_resolved() {
         rig.tamper(sql).await;
     }
     rig.skip_to_next_heartbeat().await;
-    rig.sql(
-        "update chain.checkpoints set cycle_started_at = '2000-01-01', cycle_completed_at = '2000-01-01'
-        where loop = 'scrub'",
-    )
-    .await;
+    rig.skip_to_next_scrub().await;
     let _verifier = rig.start("verifier");
     rig.until("select bool_and(status = 'breached') from chain.status where family like 'drill%'").await;
 

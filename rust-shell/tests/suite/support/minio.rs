@@ -22,17 +22,52 @@ static MINIO: LazyLock<(Child, String)> = LazyLock::new(|| {
     (Child::spawn(&mut command, &folder.join("minio.log"), Signal::SIGKILL).unwrap(), format!("http://{address}"))
 });
 
+/// Sends one signed request as the root user.
+async fn call(service: &str, method: &str, path: &str, arguments: &[&str]) -> Ran {
+    let mut curl = Command::new("curl");
+    curl.args(["-fsS", "--noproxy", "*", "-X", method, "--aws-sigv4", &format!("aws:amz:us-east-1:{service}")]);
+    if service == "s3" {
+        curl.args(["-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD"]);
+    }
+    curl.args(["--user", &format!("{USER}:{PASSWORD}")]).args(arguments).arg(format!("{}/{path}", MINIO.1));
+    Ran::from(curl).await
+}
+
 /// Makes a bucket, and returns the settings that point the location `key` at it.
 pub async fn new_bucket(key: &str) -> Vec<(String, String)> {
-    let (endpoint, bucket) = (&MINIO.1, format!("test-{:016x}", rand::random::<u64>()));
-    eventually("MinIO makes a bucket", async || {
-        let mut curl = Command::new("curl");
-        curl.args(["-fsS", "--noproxy", "*", "-X", "PUT", "--aws-sigv4", "aws:amz:us-east-1:s3"]);
-        curl.args(["-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD", "--user", &format!("{USER}:{PASSWORD}")]);
-        curl.arg(format!("{endpoint}/{bucket}"));
-        Ran::from(curl).await.code == 0
-    })
-    .await;
+    settings(key, &make_bucket(&[]).await)
+}
+
+/// The same, with Object Lock in compliance mode for a day.
+pub async fn new_locked_bucket(key: &str) -> Vec<(String, String)> {
+    let bucket = make_bucket(&["-H", "x-amz-bucket-object-lock-enabled: true"]).await;
+    let lock = "<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled><Rule><DefaultRetention>\
+        <Mode>COMPLIANCE</Mode><Days>1</Days></DefaultRetention></Rule></ObjectLockConfiguration>";
+    call("s3", "PUT", &format!("{bucket}?object-lock="), &["--data-binary", lock]).await.succeeds();
+    settings(key, &bucket)
+}
+
+/// The `AWS_*` variables of static keys that may do only what the policy allows.
+pub async fn keys_limited_to(policy: &str) -> [(&'static str, String); 3] {
+    let form = [("Action", "AssumeRole"), ("Version", "2011-06-15"), ("Policy", policy)];
+    let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
+    let answer = call("sts", "POST", "", &["--data-binary", &form]).await.succeeds().out;
+    let field = |name: &str| answer.split(&format!("{name}>")).nth(1).unwrap().trim_end_matches("</").to_owned();
+    [
+        ("AWS_ACCESS_KEY_ID", field("AccessKeyId")),
+        ("AWS_SECRET_ACCESS_KEY", field("SecretAccessKey")),
+        ("AWS_SESSION_TOKEN", field("SessionToken")),
+    ]
+}
+
+async fn make_bucket(arguments: &[&str]) -> String {
+    let bucket = format!("test-{:016x}", rand::random::<u64>());
+    eventually("MinIO makes a bucket", async || call("s3", "PUT", &bucket, arguments).await.code == 0).await;
+    bucket
+}
+
+fn settings(key: &str, bucket: &str) -> Vec<(String, String)> {
+    let endpoint = &MINIO.1;
     let location = format!("s3://{bucket}/some/prefix");
     let settings =
         [("", &*location), ("_ENDPOINT", endpoint), ("_ACCESS_KEY_ID", USER), ("_SECRET_ACCESS_KEY", PASSWORD)];

@@ -1,0 +1,28 @@
+create or replace function chain.place_hold(
+    p_family text,
+    p_reason text,
+    p_tenant text default null,
+    p_resource text default null
+)
+returns uuid
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_hold chain.holds;
+begin
+    insert into chain.holds (hold_id, family, tenant, resource, reason)
+    values (
+        gen_random_uuid(), (chain._family(p_family)).family, p_tenant, p_resource, chain._statement('reason', p_reason)
+    )
+    returning * into v_hold;
+    perform chain._note('hold.placed', 'hold/' || v_hold.hold_id, jsonb_build_object(
+        'family', p_family, 'tenant', p_tenant, 'resource', p_resource, 'reason_sha256', chain._digest(v_hold.reason)
+    ));
+    return v_hold.hold_id;
+end;
+$$;
+
+comment on function chain.place_hold(text, text, text, text) is
+'Keeps a family''s events, or those of one tenant or resource, from the archive and from a purge. Returns its id.';

@@ -1,0 +1,12 @@
+create or replace function chain._instance(
+    p_family text
+)
+returns chain.instances
+language sql
+stable
+as $$
+    select * from chain.instances where family = p_family and sealed_at is null;
+$$;
+
+comment on function chain._instance(text) is
+'The instance of a family that is not sealed, or null.';

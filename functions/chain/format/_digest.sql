@@ -1,0 +1,12 @@
+create or replace function chain._digest(
+    p_text text
+)
+returns text
+language sql
+stable
+as $$
+    select encode(sha256(convert_to(p_text, 'UTF8')), 'hex');
+$$;
+
+comment on function chain._digest(text) is
+'What an event holds in place of free text.';

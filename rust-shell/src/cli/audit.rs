@@ -1,0 +1,123 @@
+//! `lazaretto audit`: the offline auditor, and its report for people.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::{Global, output, verdict};
+use crate::chain::auditor::{self, FileEvent, Pin, Report, Request};
+use crate::failure::Misconfigured;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The output of `lazaretto chain export`
+    export: PathBuf,
+    /// The output of `lazaretto chain trust-root`, or of an earlier audit
+    #[arg(long, value_name = "FILE")]
+    pin: PathBuf,
+    /// If the audit passes, write the pin that the next one resumes from. It may be the same file
+    #[arg(long, value_name = "FILE")]
+    new_pin: Option<PathBuf>,
+    /// Also say when these exact bytes were scanned, with which definitions, and who released them
+    #[arg(long)]
+    file: Option<PathBuf>,
+    /// How long an event may have waited for an anchor
+    #[arg(long, default_value = "1h", value_parser = humantime::parse_duration, value_name = "AGE")]
+    max_lag: Duration,
+}
+
+pub(super) async fn run(options: Options, global: &Global) -> Result<ExitCode> {
+    let store = global.config()?.chain.anchor_store()?;
+    let pin: Pin = serde_json::from_reader(BufReader::new(open(&options.pin)?))
+        .map_err(|error| Misconfigured(format!("{} is not a pin: {error}", options.pin.display())))?;
+    let is_about_files = options.file.is_none() || pin.family == "files";
+    ensure!(is_about_files, Misconfigured("--file needs the pin and an export of the family files".into()));
+    let file = options.file.as_deref().map(digest).transpose()?;
+
+    let export = open(&options.export)?;
+    let export = BufReader::new(output::byte_progress(export.metadata()?.len()).wrap_read(export));
+    let request =
+        Request { store: &store, pin: &pin, max_lag: options.max_lag, file, progress: ProgressBar::no_length() };
+    let report = auditor::audit(request, export).await?;
+
+    if let (Some(path), Some(pin)) = (&options.new_pin, &report.pin) {
+        let mut draft = output_draft(path)?;
+        writeln!(draft, "{}", serde_json::to_string_pretty(pin)?)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+    }
+    if global.json {
+        output::json(&report)?
+    } else {
+        describe(&report).iter().try_for_each(|line| output::line(line))?
+    }
+    Ok(verdict(report.passed))
+}
+
+/// A file that takes the place of `path` only once it is whole.
+pub(super) fn output_draft(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let draft = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""));
+    Ok(draft.map_err(|error| Misconfigured(format!("cannot write {}: {}", path.display(), error.kind())))?)
+}
+
+fn open(path: &Path) -> Result<File, Misconfigured> {
+    File::open(path).map_err(|error| Misconfigured(format!("cannot read {}: {error}", path.display())))
+}
+
+fn digest(path: &Path) -> Result<String> {
+    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 20, open(path)?), Sha256::new());
+    while let block @ [_, ..] = file.fill_buf()? {
+        let length = block.len();
+        hasher.update(block);
+        file.consume(length);
+    }
+    Ok(hex::encode(hasher.finalize()))
+}
+
+fn describe(report: &Report) -> Vec<String> {
+    let Report { family, instance, anchor_seq, events_proven, events_unanchored, events_purged, .. } = report;
+    let issued = report.anchored_at.map(|time| format!(", signed at {time}")).unwrap_or_default();
+    let mut lines = vec![
+        format!("The family {family} {} the audit.", if report.passed { "PASSED" } else { "FAILED" }),
+        format!("  instance  {instance}"),
+        format!("  export    dated {}", report.exported_at),
+        format!("  anchors   through {anchor_seq}{issued}"),
+        format!("  events    {events_proven} proven, {events_unanchored} not yet anchored, {events_purged} purged"),
+    ];
+    let findings = report.findings.iter().map(|finding| format!("{}: {}", finding.kind, finding.detail)).collect();
+    let story = report.file.iter().flatten().map(tell).collect();
+    for (title, items) in [("Findings", findings), ("Notes", report.notes.clone()), ("The file", story)] {
+        if !Vec::<String>::is_empty(&items) {
+            lines.extend([String::new(), format!("{title}:")]);
+            lines.extend(items.iter().map(|item| format!("  {item}")));
+        }
+    }
+    lines
+}
+
+fn tell(FileEvent { received_at, tenant, proven, payload, .. }: &FileEvent) -> String {
+    let text = |value: &Value| value.as_str().unwrap_or("none").to_owned();
+    let (actor, data, kind) = (text(&payload["actor"]), &payload["data"], text(&payload["type"]));
+    let what = match kind.as_str() {
+        "file.scan_completed" => format!(
+            "scanned as {}{} by engine {}, with {}definitions {} of {}",
+            text(&data["scan_status"]),
+            data["reason"].as_str().map(|reason| format!(" ({reason})")).unwrap_or_default(),
+            text(&data["scan"]["engine"]),
+            if data["scan"]["test_signatures"] == true { "TEST " } else { "" },
+            text(&data["scan"]["definitions"]),
+            text(&data["scan"]["definitions_at"]),
+        ),
+        "file.scan_overridden" => format!("released without a full scan by {actor}"),
+        other => format!("{} by {actor}", other.trim_start_matches("file.").replace('_', " ")),
+    };
+    let doubt = if *proven { "" } else { " (NOT PROVEN)" };
+    format!("{}  {tenant}  {}  {what}{doubt}", received_at.format("%F %T UTC"), text(&payload["resource"]))
+}

@@ -1,0 +1,179 @@
+//! The `lazaretto chain …` commands that go to the database or the anchor store, each with its own role's login.
+
+use std::collections::BTreeMap;
+use std::io::BufWriter;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
+
+use super::Family;
+use crate::chain::anchor::{Keyring, LastAnchor, Seen, SigningKey, Trail, Transition};
+use crate::chain::auditor::Pin;
+use crate::chain::export;
+use crate::cli::{Global, audit, output};
+use crate::db;
+use crate::failure::Misconfigured;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print the record that an auditor pins, read from the anchor store
+    TrustRoot {
+        #[command(flatten)]
+        family: Family,
+    },
+    /// Write every event of a family, of all tenants, for `lazaretto audit`
+    Export {
+        #[command(flatten)]
+        family: Family,
+        /// [default: standard output]
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// End the active epoch, which is how the shard count changes
+    CloseEpoch {
+        #[command(flatten)]
+        family: Family,
+        /// The next epoch's shard count [default: unchanged]
+        #[arg(long)]
+        shards: Option<i32>,
+    },
+    /// Show or change when a family's events are archived and purged
+    Retention {
+        #[command(flatten)]
+        family: Family,
+        /// Such as "90 days"
+        #[arg(long, value_name = "AGE")]
+        archive_after: Option<String>,
+        /// Such as "8 years", or never
+        #[arg(long, value_name = "AGE")]
+        purge_after: Option<String>,
+        /// The least that --purge-after can ever be. It only rises
+        #[arg(long, value_name = "AGE")]
+        floor: Option<String>,
+    },
+    /// Hand over from `signing_key` to the key in FILE, which is made unless it exists
+    RotateKey { file: PathBuf },
+    /// Move further anchors to a new path, after a credential of the store has leaked
+    RotateToken {
+        #[command(flatten)]
+        family: Family,
+        #[arg(long)]
+        reason: String,
+        /// The incident that led to it
+        #[arg(long)]
+        incident: Option<i64>,
+        /// The token to replace, which makes the command safe to repeat [default: the current one]
+        #[arg(long, value_name = "TOKEN")]
+        from: Option<Uuid>,
+    },
+    /// Give up a breached chain that cannot be repaired, and start its successor. This cannot be undone
+    Succeed {
+        /// An open incident of that chain
+        #[arg(long)]
+        incident: i64,
+        /// What was lost, and why
+        #[arg(long)]
+        reason: String,
+    },
+}
+
+impl Command {
+    pub(super) async fn run(self, global: &Global) -> Result<()> {
+        match self {
+            Self::TrustRoot { family } => {
+                let chain = global.config()?.chain;
+                output::json(&Pin::of_newest(&chain.anchor_store()?, chain.trusted_key()?, &family.name).await?)?;
+            }
+            Self::Export { family, output } => write_export(&family.name, output.as_deref(), global).await?,
+            Self::CloseEpoch { family, shards } => {
+                let close = sqlx::query_scalar("select chain.close_epoch($1, $2)").bind(&family.name).bind(shards);
+                let epoch: i32 = close.fetch_one(&global.operator().await?).await?;
+                let sentence = format!("Epoch {epoch} is closing. The next opens once that is anchored and confirmed.");
+                global.say(&json!({"family": family.name, "epoch": epoch}), &sentence)?;
+            }
+            Self::Retention { family, archive_after, purge_after, floor } => {
+                let given =
+                    [("archive_after", archive_after), ("purge_after", purge_after), ("retention_floor", floor)];
+                let change = |(key, age): (&str, Option<String>)| {
+                    Some((key.to_owned(), json!(Some(age?).filter(|age| age != "never"))))
+                };
+                let changes: Map<_, _> = given.into_iter().filter_map(change).collect();
+                let set =
+                    sqlx::query_scalar("select chain.set_retention($1, $2)").bind(family.name).bind(json!(changes));
+                let mut retention: Value = set.fetch_one(&global.operator().await?).await?;
+                if retention["purge_after"].is_null() && !global.json {
+                    retention["purge_after"] = "never".into();
+                }
+                global.record(&retention)?;
+            }
+            Self::RotateKey { file } => rotate_key(&file, global).await?,
+            Self::RotateToken { family, reason, incident, from } => {
+                let rotate = "select chain.rotate_token($1, coalesce($2, (
+                    select recovery_token from chain.instance_list where family = $1 and sealed_at is null
+                )), $3, $4)";
+                let rotate = sqlx::query_scalar(rotate).bind(&family.name).bind(from).bind(reason).bind(incident);
+                let token: Uuid = rotate.fetch_one(&global.operator().await?).await?;
+                let sentence = format!("Further anchors of {} go under the token {token}.", family.name);
+                global.say(&json!({"family": family.name, "recovery_token": token}), &sentence)?;
+            }
+            Self::Succeed { incident, reason } => succeed(incident, &reason, global).await?,
+        }
+        Ok(())
+    }
+}
+
+async fn write_export(family: &str, file: Option<&Path>, global: &Global) -> Result<()> {
+    let db = db::pool(&global.config()?, "auditor").await?;
+    let style = ProgressStyle::with_template("{spinner} {human_pos} events")?;
+    let progress = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    let Some(file) = file else {
+        return export::write(&db, family, &mut BufWriter::new(std::io::stdout()), || progress.inc(1)).await.map(drop);
+    };
+    let draft = audit::output_draft(file)?;
+    let events = export::write(&db, family, &mut BufWriter::new(draft.as_file()), || progress.inc(1)).await?;
+    draft.persist(file)?;
+    drop(progress);
+    Ok(global.say(&json!({"events": events}), &format!("Exported {events} events to {}.", file.display()))?)
+}
+
+async fn rotate_key(file: &Path, global: &Global) -> Result<()> {
+    let config = global.config()?;
+    let (store, old) = (config.chain.anchor_store()?, SigningKey::load(config.chain.signing_key()?)?);
+    let db = db::pool(&config, "emitter").await?;
+    // The old key is not retired while the store could not take its transition.
+    Keyring::load(&store, old.id()).await?;
+
+    let new = SigningKey::load_or_create(file)?;
+    let rotate = sqlx::query_scalar("select chain.rotate_key($1, $2)").bind(old.id()).bind(new.jwk());
+    let transition: String = rotate.fetch_one(&db).await?;
+    Transition::publish(&store, &old, new.id(), &transition).await?;
+    let sentence = format!(
+        "The key {} signs from now on. Restart the emitter with it, and with the first key's id in `trusted_key`.",
+        new.id()
+    );
+    Ok(global.say(&json!({"key_id": new.id(), "retired": old.id()}), &sentence)?)
+}
+
+async fn succeed(incident: i64, reason: &str, global: &Global) -> Result<()> {
+    let config = global.config()?;
+    let (store, db) = (config.chain.anchor_store()?, db::pool(&config, "incident_admin").await?);
+    let family = sqlx::query_scalar("select family from chain.incident_list where incident_id = $1").bind(incident);
+    let family: Option<String> = family.fetch_optional(&db).await?;
+    let family = family.ok_or_else(|| Misconfigured(format!("there is no incident {incident}")))?;
+
+    let keyring = Keyring::load(&store, config.chain.trusted_key()?).await?;
+    let mut last_anchors = BTreeMap::new();
+    for (instance, _) in Trail::instances(&store, &keyring, &family).await? {
+        let last = Trail::walk(&store, &keyring, (instance, &family), &Seen::new(), |_, _| ()).await?.last;
+        let last = last.map(|anchor| LastAnchor { seq: anchor.manifest.seq, hash: Some(anchor.hash) });
+        last_anchors.insert(instance, last.unwrap_or_default());
+    }
+
+    let call = sqlx::query_scalar("select chain.succeed($1, $2, $3)").bind(incident).bind(reason);
+    let instance: Uuid = call.bind(json!(last_anchors)).fetch_one(&db).await?;
+    let sentence = format!("The family {family} goes on as the instance {instance}. Its auditors must pin that.");
+    Ok(global.say(&json!({"family": family, "instance": instance, "succeeds": last_anchors}), &sentence)?)
+}
