@@ -68,3 +68,26 @@ event_id=$("$lazaretto" files history "$id" --json |
 "$lazaretto" chain attest --family files "$event_id" --wait 60
 "$lazaretto" chain verify --family files
 "$lazaretto" chain status
+
+step "An auditor checks an export against the anchors, with no database, and traces the archive"
+"$lazaretto" chain trust-root --family files >files.pin
+audit() {
+    "$lazaretto" chain export --family files -o files.ndjson
+    env -u LAZARETTO_CONFIG LAZARETTO_ANCHORS="$LAZARETTO_DEV_ANCHORS" "$lazaretto" audit files.ndjson --pin files.pin "$@"
+}
+audit --file locked.zip
+
+step "A superuser changes who released the archive"
+psql -qX "$LAZARETTO_DEV_SUPERUSER_URL" -v ON_ERROR_STOP=1 <<SQL
+set session_replication_role = replica;
+update chain.events set actor = 'someone-else', payload = payload || '{"actor": "someone-else"}'
+where event_id = '$event_id';
+SQL
+
+step "The auditor and the verifier both catch it"
+status=0
+audit || status=$?
+expect $status 1
+"$lazaretto" chain verify --family files || true
+"$lazaretto" incidents list
+expect "$("$lazaretto" incidents list --json | jq -r '.[0].kind')" wrong_hash
