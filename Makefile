@@ -21,4 +21,5 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	sqlfluff lint --processes 0 migrations functions sql pgtap
+	ruff check --no-cache rust-shell/tests && ruff format --no-cache --check --line-length 120 rust-shell/tests
 	shellcheck infra/*.sh .ci/run

@@ -47,6 +47,8 @@ test_tools() {
     need "postgresql-$major-pgtap" "$extensions/pgtap.control"
     need "postgresql-$major-plpgsql-check" "$extensions/plpgsql_check.control"
     need clamav-testfiles /usr/share/clamav-testfiles/clam.exe
+    need chromium chromium
+    need chromium-driver chromedriver
     need p7zip-full 7z
     need libarchive-tools bsdtar
     need xz-utils xz
@@ -63,22 +65,28 @@ object_store() {
         echo "MinIO could not be installed." >&2
 }
 
-linters() {
-    need shellcheck shellcheck
+# python_packages NAME==VERSION…
+python_packages() {
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
     install_missing
-    if [ ! -x "$tools/python/bin/sqlfluff" ]; then
-        echo "Installing sqlfluff from PyPI into $tools/python"
-        python3 -m venv "$tools/python"
-        "$tools/python/bin/pip" install --quiet 'sqlfluff==4.5.*'
-    fi
+    [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
+    local installed wanted=()
+    installed=$("$tools/python/bin/pip" freeze)
+    for package in "$@"; do grep -qixF "$package" <<<"$installed" || wanted+=("$package"); done
+    [ ${#wanted[@]} -gt 0 ] || return 0
+    echo "Installing from PyPI into $tools/python: ${wanted[*]}"
+    "$tools/python/bin/pip" install --quiet "${wanted[@]}"
 }
 
 have cargo || { echo "Rust is missing. Install it from https://rustup.rs" >&2; exit 2; }
 need build-essential cc
 case $purpose in
     run) servers; install_missing ;;
-    test) servers; install_missing; test_tools; install_missing; object_store ;;
-    lint) linters ;;
+    test)
+        servers; install_missing; test_tools
+        python_packages jwcrypto==1.6.4 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
+        object_store
+        ;;
+    lint) need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0 ;;
     *) echo "usage: $0 [run|test|lint]" >&2; exit 2 ;;
 esac

@@ -25,6 +25,8 @@ pub enum Role {
     Api,
     /// The scan worker and its housekeeping
     Scanner,
+    /// Delivers webhooks
+    Webhooks,
     /// Moves staged events into the audit chain
     Drainer,
     /// Checks the audit chain and confirms its anchors
@@ -56,14 +58,20 @@ impl Server {
         let mut api = None;
         if runs(Role::Api) {
             let (db, store) = open_files(config, "api", &mut health).await?;
-            api = Some(Api::new(db, store, bells.clone(), shutdown.clone()));
+            api = Some(Api::new(config, db, store, bells.clone(), shutdown.clone()));
         }
         if runs(Role::Scanner) {
             let (db, store) = open_files(config, "scanner", &mut health).await?;
             scanning::guard_deadline(&db, config.scan_deadline).await?;
             let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
+            server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
+        }
+        if runs(Role::Webhooks) {
+            let db = db::pool(config, "webhooks").await?;
+            health.databases.push(db.clone());
+            server.tasks.spawn(crate::webhooks::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Drainer) {
             let db = db::pool(config, "drainer").await?;

@@ -7,11 +7,20 @@ quarantine.register,
 quarantine.follow,
 quarantine.list,
 quarantine.open,
+quarantine.open_link,
+quarantine.create_link,
+quarantine.create_ticket,
+quarantine.begin_upload,
+quarantine.upload_status,
+quarantine.reserve_part,
+quarantine.add_part,
+quarantine.cancel_upload,
 quarantine.report_damage
 to lazaretto_api;
 
 grant execute on function
 quarantine.show,
+quarantine.downloaders,
 quarantine.accept,
 quarantine.reject,
 quarantine.override,
@@ -27,16 +36,36 @@ quarantine.claim,
 quarantine.settle,
 quarantine.defer,
 quarantine.requeue_unscanned,
+quarantine.expire,
 quarantine.claim_deletions,
 quarantine.finish_deletions
 to lazaretto_scanner;
 
-grant execute on function
-quarantine.guard_scanning_off,
-quarantine.record_store_marked
-to lazaretto_api, lazaretto_scanner;
+grant execute on function quarantine.guard_scanning_off to lazaretto_api, lazaretto_scanner;
 
-grant execute on function quarantine.store_marker to lazaretto_api, lazaretto_scanner, lazaretto_operator;
+grant execute on function
+quarantine.store_marker,
+quarantine.record_store_marked
+to lazaretto_api, lazaretto_scanner, lazaretto_operator;
+
+grant execute on function quarantine.feed, quarantine.feed_pulse to lazaretto_api;
+
+grant usage on schema chain, quarantine to lazaretto_webhooks;
+grant execute on function
+chain.require_binary,
+quarantine.claim_webhooks,
+quarantine.finish_webhook
+to lazaretto_webhooks;
+
+grant select on quarantine.webhook_list to lazaretto_operator;
+grant execute on function
+quarantine.add_webhook,
+quarantine.remove_webhook,
+quarantine.pause_webhook,
+quarantine.resume_webhook,
+quarantine.replay_webhook,
+quarantine.rotate_webhook
+to lazaretto_operator;
 
 grant execute on function
 quarantine.set_policy,
@@ -47,6 +76,9 @@ quarantine.revoke_key,
 quarantine.place_hold,
 quarantine.release_hold,
 quarantine.rescan_matching,
+quarantine.resume_rechecks,
+quarantine.begin_imports,
+quarantine.finish_imports,
 quarantine.stray_objects,
 quarantine.adopt_object,
 quarantine.discard_objects
@@ -79,3 +111,12 @@ to lazaretto_api;
 grant execute on function quarantine.history to lazaretto_api, lazaretto_operator;
 
 grant execute on function quarantine.disagreements_with_chain to lazaretto_operator;
+
+grant execute on function
+quarantine.console_session,
+quarantine.console_overview,
+quarantine.console_files,
+quarantine.console_file,
+quarantine.console_families,
+quarantine.console_chain
+to lazaretto_api;

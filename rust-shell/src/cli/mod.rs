@@ -7,18 +7,22 @@ mod client;
 mod doctor;
 mod download;
 mod emit;
+mod events;
 mod files;
+mod import;
 mod incidents;
 mod output;
 mod reconcile;
 mod setup;
 mod upload;
+mod webhooks;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use sqlx::PgPool;
 
 use crate::config::Config;
@@ -56,6 +60,8 @@ enum Command {
     Upload(upload::Options),
     /// List, show, download and decide on files
     Files(files::Options),
+    /// Print or follow the feed of file events
+    Events(events::Options),
     /// Log, search, verify and attest events of the audit chain
     Chain(chain::Options),
     /// Check an export against the signed anchors, with no database
@@ -82,6 +88,8 @@ enum Command {
     /// Work with the configuration
     #[command(subcommand)]
     Config(setup::ConfigCommand),
+    /// Bring in existing files from a folder or an S3 prefix
+    Import(import::Options),
     /// Compare the store with the database
     Reconcile(reconcile::Options),
     /// Manage tenants and the actor tokens that they accept
@@ -96,6 +104,11 @@ enum Command {
     /// Manage legal holds
     #[command(subcommand)]
     Holds(admin::Holds),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Manage webhook endpoints
+    #[command(subcommand)]
+    Webhooks(webhooks::Command),
     /// List and resolve breaches of the audit chain
     #[command(subcommand)]
     Incidents(incidents::Command),
@@ -135,6 +148,12 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Audit(options) => return audit::run(options, global).await,
         Command::Doctor => return doctor::run(global).await,
         Command::Reconcile(options) => return reconcile::run(options, global).await,
+        Command::Import(options) => return import::run(options, global).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "lazaretto", &mut script);
+            std::io::stdout().write_all(&script)?;
+        }
         Command::Dev(options) => dev::run(options).await?,
         Command::Serve { role, listen } => {
             let config = global.config()?;
@@ -151,6 +170,8 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Keys(command) => command.run(global).await?,
         Command::Policy(command) => command.run(global).await?,
         Command::Holds(command) => command.run(global).await?,
+        Command::Events(options) => events::run(options, global).await?,
+        Command::Webhooks(command) => command.run(global).await?,
         Command::Incidents(command) => command.run(global).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -146,6 +146,9 @@ async fn start(
     if let Some(problem) = problem {
         println!("The scanner is unfit ({problem}), so uploads will wait. `lazaretto doctor` says why.");
     }
+    for role in ["supervisor", "caseworker"] {
+        println!("The console, as a {role}:\n  {url}/console/sign-in?token={}", issuer.token("default", role)?);
+    }
     println!("In another terminal:\n  set -a; . {}; set +a\n  lazaretto upload --wait FILE", env_file.display());
     Ok((Stack { emitter, clamd_process, postgres, clamd, stream_limit, folder, _short_folder: short_folder }, server))
 }
@@ -182,8 +185,9 @@ async fn start_postgres(folder: &Path) -> Result<Postgres> {
 
 /// Variables may tune the stack, but none may point it at another installation's database, store or clamd.
 fn read_config(file: &Path) -> Result<Config, Misconfigured> {
-    let tunes =
-        |name: &str| ["LOG_", "SCAN_", "SHUTDOWN_"].iter().any(|part| name.starts_with(&format!("LAZARETTO_{part}")));
+    let tunes = |name: &str| {
+        ["LOG_", "SCAN_", "SHUTDOWN_", "CORS_"].iter().any(|part| name.starts_with(&format!("LAZARETTO_{part}")))
+    };
     let variables = crate::config::variables().filter(|(name, _)| tunes(name));
     Config::read(Source::new(Some(file), variables.chain([("LAZARETTO_ENV".into(), "development".into())]))?)
 }

@@ -15,7 +15,7 @@ mod outsider;
 mod reading;
 mod restores;
 mod retention;
-mod rig;
+pub mod rig;
 mod signatures;
 mod store;
 mod tamper;
