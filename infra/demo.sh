@@ -73,7 +73,8 @@ step "An auditor checks an export against the anchors, with no database, and tra
 "$lazaretto" chain trust-root --family files >files.pin
 audit() {
     "$lazaretto" chain export --family files -o files.ndjson
-    env -u LAZARETTO_CONFIG LAZARETTO_ANCHORS="$LAZARETTO_DEV_ANCHORS" "$lazaretto" audit files.ndjson --pin files.pin "$@"
+    env -u LAZARETTO_CONFIG LAZARETTO_ANCHORS="$LAZARETTO_DEV_ANCHORS" \
+        "$lazaretto" audit files.ndjson --pin files.pin "$@"
 }
 audit --file locked.zip
 

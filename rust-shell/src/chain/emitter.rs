@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use chrono::{TimeDelta, Utc};
 use sqlx::PgPool;
 use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
@@ -10,6 +11,9 @@ use tokio_util::sync::CancellationToken;
 use super::Settings;
 use super::anchor::{AnchorStore, Keyring, Manifest, Put, Signed, SigningKey};
 use crate::failure::{Misconfigured, Unreachable};
+
+/// An auditor goes by an anchor's date, so the database cannot have just any date signed.
+const LARGEST_SKEW: TimeDelta = TimeDelta::minutes(5);
 
 pub struct Emitter {
     pool: PgPool,
@@ -87,11 +91,11 @@ impl Emitter {
 
         let manifest: Manifest = serde_json::from_str(text)?;
         self.check(&keyring, &manifest, newest.as_ref()).await?;
+        let signed =
+            keyring.open(&self.key.sign(text)?).context("the store does not name this key as the current one")?;
         if manifest.succeeds.is_some() {
             self.register_key().await?;
         }
-        let signed =
-            keyring.open(&self.key.sign(text)?).context("the store does not name this key as the current one")?;
         let won: bool = sqlx::query_scalar("select chain.anchor_append($1, $2, $3)")
             .bind(text)
             .bind(&signed.jws)
@@ -105,6 +109,8 @@ impl Emitter {
     async fn check(&self, keyring: &Keyring, manifest: &Manifest, newest: Option<&Signed>) -> Result<()> {
         let Manifest { instance, family, seq, .. } = manifest;
         ensure!(manifest.follows(newest), "the manifest does not follow the newest anchor");
+        let skew = (Utc::now() - manifest.issued_at).abs();
+        ensure!(skew <= LARGEST_SKEW, "the database's clock is {} seconds from this one", skew.num_seconds());
         ensure!(self.sign_purges || manifest.kind != "purge_boundary", "`sign_purges` is off");
         if let Some(newest) = newest {
             let stored = self.store.find(&newest.manifest.path(), &newest.jws).await?;

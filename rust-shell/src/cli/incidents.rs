@@ -59,7 +59,8 @@ impl Command {
                 global.record(&incident.with_context(|| format!("there is no incident {id}"))?)?;
             }
             Self::Objects => {
-                let list = "select coalesce(jsonb_agg(found order by object_id), '[]') from chain.foreign_object_list as found";
+                let list = "select coalesce(jsonb_agg(found order by object_id), '[]')
+                    from chain.foreign_object_list as found";
                 let objects: Value = sqlx::query_scalar(list).fetch_one(&db).await?;
                 let columns = ["object_id", "family", "path", "version", "is_delete_marker", "acknowledged_by"];
                 global.table(&objects, &columns)?;

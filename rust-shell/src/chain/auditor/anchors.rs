@@ -112,8 +112,8 @@ fn news(manifest: &Manifest, token_before: Option<Uuid>) -> Vec<String> {
     if let Some(why) = &manifest.succeeds {
         news.extend(why.instances.iter().map(|(instance, last)| {
             format!(
-                "This chain succeeds {instance}, sealed after incident {} ({}) with {} good anchors. Its events are not \
-                checked here: audit them with its own pin.",
+                "This chain succeeds {instance}, sealed after incident {} ({}) with {} good anchors. Its events are \
+                not checked here: audit them with its own pin.",
                 why.incident_id, why.incident_kind, last.seq
             )
         }));

@@ -69,10 +69,13 @@ impl Rig {
         SigningKey::load(self.settings["SIGNING_KEY"].as_ref()).unwrap()
     }
 
-    pub fn anchor_store(&self) -> Arc<dyn ObjectStore> {
+    pub fn anchor_location(&self) -> Location {
         let variables = self.settings.iter().map(|(key, value)| (format!("LAZARETTO_{key}"), value.clone()));
-        let location = Location::read(&mut Source::new(None, variables).unwrap(), "anchors").unwrap().unwrap();
-        lazaretto::store::backend::open(&location).unwrap()
+        Location::read(&mut Source::new(None, variables).unwrap(), "anchors").unwrap().unwrap()
+    }
+
+    pub fn anchor_store(&self) -> Arc<dyn ObjectStore> {
+        lazaretto::store::backend::open(&self.anchor_location()).unwrap()
     }
 
     pub async fn plant(&self, path: &str, text: &str) {

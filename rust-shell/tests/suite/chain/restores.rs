@@ -94,11 +94,32 @@ async fn a_family_wiped_whole(backend: Backend) {
         rig.tamper(&format!("delete from chain.{table} where instance_id = '{instance}'")).await;
     }
     let emitter = rig.start("emitter");
-    rig.until(
-        "select submitted_at is not null from chain.instances left join chain.anchors using (instance_id)
-        where instances.family = 'audit' union all select false order by 1 desc",
-    )
-    .await;
+    rig.until("select count(submitted_at) = 1 from chain.anchors where family = 'audit'").await;
     drop(emitter);
     is_caught_and_succeeded(&rig, "manifest_divergence rollback", 0).await;
+}
+
+#[tokio::test]
+async fn a_lost_key_is_replaced_through_successors() {
+    let (mut rig, workers) = Rig::running().await;
+    rig.log_and_settle(5).await;
+    drop(workers);
+    let old_key = rig.settings["TRUSTED_KEY"].clone();
+    let new_key = rig.run("chain keygen new.pem").await.succeeds().out;
+    let file = rig.path("new.pem");
+    rig.set("SIGNING_KEY", file.display());
+    rig.set("TRUSTED_KEY", new_key.trim());
+    rig.skip_to_next_heartbeat().await;
+    let _verifier = rig.start("verifier");
+    rig.until("select count(*) = 3 from chain.incident_list where kind = 'bad_genesis'").await;
+
+    for incident in rig.get::<Vec<i64>>("select array_agg(incident_id) from chain.incidents").await {
+        let mut succeed = rig.command(&["chain", "succeed", "--reason", "The key is lost"]);
+        succeed.args(["--incident", &incident.to_string()]).env("LAZARETTO_TRUSTED_KEY", &old_key);
+        Ran::from(succeed).await.succeeds();
+    }
+    let _workers = ["drainer", "emitter"].map(|role| rig.start(role));
+    rig.log_and_settle(1).await;
+    rig.pin("audit").await;
+    passes_noting(&rig.audit("audit", &[]).await, "(bad_genesis) with 2 good anchors");
 }

@@ -21,7 +21,10 @@ async fn a_store_that_ignores_create_if_absent_is_refused() {
 mod s3 {
     use std::time::Duration;
 
+    use futures::StreamExt;
+    use lazaretto::chain::anchor::AnchorStore;
     use lazaretto::local::Child;
+    use object_store::ObjectStoreExt;
     use tokio::net::{TcpListener, TcpStream};
     use tokio::sync::watch;
 
@@ -79,6 +82,22 @@ mod s3 {
             report["anchors_read"],
             rig.get::<i64>("select count(*) from chain.anchors where family = 'audit'").await
         );
+    }
+
+    #[tokio::test]
+    async fn a_listing_of_several_pages_has_every_version_under_its_own_name() {
+        let rig = Rig::anchored_in(Backend::S3).await;
+        let mut paths: Vec<_> = (0..995).map(|number| format!("many/{number:04}")).collect();
+        paths.extend(std::iter::repeat_n("many/a b+c é".to_owned(), 10));
+        let store = rig.anchor_store();
+        let put =
+            async |path| _ = store.put(&object_store::path::Path::parse(path).unwrap(), "x".into()).await.unwrap();
+        futures::stream::iter(&paths).for_each_concurrent(8, put).await;
+
+        let listed = AnchorStore::new(&rig.anchor_location()).unwrap().all("many/").await.unwrap();
+        let mut listed: Vec<_> = listed.into_iter().map(|entry| entry.path).collect();
+        listed.sort();
+        assert_eq!(listed, paths);
     }
 
     /// A way to MinIO that the test can cut.
