@@ -29,7 +29,9 @@ begin
         perform chain._note('policy.changed', 'family/' || p_family, v_retention);
     end if;
     return v_retention;
-exception when check_violation or not_null_violation or sqlstate 'LC014' then
+exception when invalid_datetime_format then
+    raise exception 'an age must be an interval' using errcode = 'LC007', hint = 'Write it like 90 days or 8 years.';
+when check_violation or not_null_violation or sqlstate 'LC014' then
     raise exception 'that retention is not allowed for the family %', p_family using
         errcode = 'LC007',
         hint = 'The floor only rises, no age is negative, and purge_after is at least the floor and archive_after.';

@@ -91,6 +91,7 @@ fn describe(report: &Report) -> Vec<String> {
         format!("  anchors   through {anchor_seq}{issued}"),
         format!("  events    {events_proven} proven, {events_unanchored} not yet anchored, {events_purged} purged"),
     ];
+    lines.extend(report.purged_existed_by.map(|time| format!("  purged    only events from before {time}")));
     let findings = report.findings.iter().map(|finding| format!("{}: {}", finding.kind, finding.detail)).collect();
     let story = report.file.iter().flatten().map(tell).collect();
     for (title, items) in [("Findings", findings), ("Notes", report.notes.clone()), ("The file", story)] {

@@ -25,6 +25,8 @@ pub struct Report {
     pub events_proven: i64,
     pub events_unanchored: i64,
     pub events_purged: i64,
+    /// A signed date that every purged event is older than.
+    pub purged_existed_by: Option<DateTime<Utc>>,
     pub findings: Vec<Finding>,
     /// What is in order, and an auditor would still want to know.
     pub notes: Vec<String>,

@@ -19,6 +19,8 @@ struct Walk {
     shard: Shard,
     /// The hashes that anchors give, by seq.
     signed: BTreeMap<i64, String>,
+    /// When each tip was first signed.
+    dates: BTreeMap<i64, DateTime<Utc>>,
     must_reach: i64,
     closed_at: Option<i64>,
     may_purge: i64,
@@ -42,6 +44,7 @@ impl Shards {
         for (tip, number) in manifest.tips.iter().zip(0..) {
             let Some(walk) = self.0.get_mut(&(manifest.epoch, number)) else { continue };
             walk.signed.insert(tip.seq, tip.hash.clone());
+            walk.dates.entry(tip.seq).or_insert(manifest.issued_at);
             walk.must_reach = if covered { tip.seq } else { walk.must_reach };
             walk.closed_at = manifest.next_shard_count.map(|_| tip.seq);
         }
@@ -63,6 +66,7 @@ impl Shards {
                 cursor: shard.origin(),
                 shard,
                 signed: BTreeMap::new(),
+                dates: BTreeMap::new(),
                 must_reach: 0,
                 closed_at: None,
                 may_purge: 0,
@@ -82,6 +86,8 @@ impl Shards {
             return walk.fail(report, Kind::MissingSeq, &format!("no anchor allows the purge through seq {}", tip.seq));
         }
         (walk.purged, walk.proven) = (tip.seq, tip.seq);
+        report.purged_existed_by =
+            report.purged_existed_by.max(walk.dates.range(tip.seq..).next().map(|(_, date)| *date));
         walk.arrive(tip.clone(), report);
     }
 

@@ -49,6 +49,10 @@ async fn an_anchored_purge_passes_and_an_unanchored_one_does_not(backend: Backen
     let report = rig.audit("audit", &["--new-pin", "audit.pin"]).await;
     passes_noting(&report, "The latest purge was signed");
     assert_eq!([&report["events_purged"], &report["events_proven"]], [10, 5]);
+    let covering = "select chain._utc(min(issued_at)) from chain.anchors
+        where family = 'audit' and manifest #> '{tips, 0, seq}' = '10'";
+    let date = |text: &str| text.parse::<chrono::DateTime<chrono::Utc>>().unwrap();
+    assert_eq!(date(report["purged_existed_by"].as_str().unwrap()), date(&rig.sql(covering).await));
 
     rig.tamper(
         "update chain.heads set purged_through = 12, archived_through = 12, purged_hash = event_hash from chain.events
