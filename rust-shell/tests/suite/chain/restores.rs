@@ -104,6 +104,9 @@ async fn a_lost_key_is_replaced_through_successors() {
     let (mut rig, workers) = Rig::running().await;
     rig.log_and_settle(5).await;
     drop(workers);
+    let stored =
+        rig.anchor_store().list(Some(&rig.sql("select instance_id from chain._instance('audit')").await.into()));
+    let good_anchors = futures::StreamExt::count(stored).await;
     let old_key = rig.settings["TRUSTED_KEY"].clone();
     let new_key = rig.run("chain keygen new.pem").await.succeeds().out;
     let file = rig.path("new.pem");
@@ -121,5 +124,5 @@ async fn a_lost_key_is_replaced_through_successors() {
     let _workers = ["drainer", "emitter"].map(|role| rig.start(role));
     rig.log_and_settle(1).await;
     rig.pin("audit").await;
-    passes_noting(&rig.audit("audit", &[]).await, "(bad_genesis) with 2 good anchors");
+    passes_noting(&rig.audit("audit", &[]).await, &format!("(bad_genesis) with {good_anchors} good anchors"));
 }
