@@ -110,6 +110,8 @@ to lazaretto_api;
 
 grant execute on function quarantine.history to lazaretto_api, lazaretto_operator;
 
+grant execute on function quarantine.disagreements_with_chain to lazaretto_operator;
+
 grant execute on function
 quarantine.console_session,
 quarantine.console_overview,
