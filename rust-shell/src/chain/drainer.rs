@@ -36,7 +36,7 @@ async fn drain_all(pool: &PgPool, poll_interval: Duration) -> anyhow::Result<boo
     }
     if (1..BATCH).contains(&largest) {
         // Under a trickle, a short wait makes one batch out of what would be many transactions.
-        tokio::time::sleep(poll_interval / 16).await;
+        tokio::time::sleep(poll_interval / 2).await;
     }
     Ok(largest > 0)
 }
