@@ -12,6 +12,20 @@ as $$
 declare
     v_hold chain.holds;
 begin
+    -- A mistyped tenant or resource would hold nothing, and nobody would know until the events were purged.
+    if num_nonnulls(p_tenant, p_resource) > 0 and not exists (
+        select from (
+            select family, tenant, resource from chain._retained()
+            union all
+            select family, tenant, payload ->> 'resource' from chain.staged
+        ) as events
+        where family = (chain._family(p_family)).family
+            and (p_tenant is null or tenant = p_tenant) and (p_resource is null or resource = p_resource)
+    ) then
+        raise exception 'no event of the family % has that tenant and resource', p_family
+            using errcode = 'LC007', hint = 'Check their spelling, or hold the whole tenant or family.';
+    end if;
+
     insert into chain.holds (hold_id, family, tenant, resource, reason)
     values (
         gen_random_uuid(), (chain._family(p_family)).family, p_tenant, p_resource, chain._statement('reason', p_reason)

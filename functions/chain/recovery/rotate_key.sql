@@ -1,6 +1,7 @@
 create or replace function chain.rotate_key(
     p_old_key_id text,
-    p_new_jwk jsonb
+    p_new_jwk jsonb,
+    p_stored jsonb default '{}'
 )
 returns text
 language plpgsql
@@ -21,7 +22,12 @@ begin
         'from', p_old_key_id,
         'to', v_new_key_id,
         'issued_at', chain._utc(clock_timestamp()),
-        'last_anchors', (select coalesce(jsonb_object_agg(instance_id, anchor_seq), '{}') from chain.instances)
+        'last_anchors', p_stored || (
+            select coalesce(
+                jsonb_object_agg(instance_id, greatest(anchor_seq, (p_stored ->> instance_id::text)::bigint)), '{}'
+            )
+            from chain.instances
+        )
     ))
     where key_id = p_old_key_id and valid_until is null
         and not exists (select from chain.signing_keys where key_id = v_new_key_id);
@@ -42,5 +48,6 @@ begin
 end;
 $$;
 
-comment on function chain.rotate_key(text, jsonb) is
-'Retires the current key for a new one, and returns the transition that the old key must sign. Safe to repeat.';
+comment on function chain.rotate_key(text, jsonb, jsonb) is
+'Retires the current key for a new one, and returns the transition that the old key must sign. Safe to repeat. '
+'p_stored has each instance''s newest anchor in the store, which a database that was rolled back does not know.';

@@ -1,4 +1,4 @@
-select plan(8);
+select plan(9);
 
 select chain_test.healthy();
 select is(chain.archive('audit', 1, 0), 0::bigint, 'young rows stay');
@@ -7,6 +7,10 @@ select chain.append('audit', chain_test.numbered(4, '{"resource": "held"}'));
 select chain.append('audit', jsonb_agg(chain_test.numbered(number))) from generate_series(5, 8) as number;
 select chain_test.verify('tail'), chain_test.anchor();
 select chain.append('audit', chain_test.numbered(9));
+select throws_ok(
+    $$select chain.place_hold('audit', 'The case of the invoice', 'Default', 'held')$$,
+    'LC007', null, 'a hold on nothing is refused'
+);
 select chain.place_hold('audit', 'The case of the invoice', p_resource => 'held') as hold \gset
 set session_replication_role = replica;
 update chain.events set received_at = '2000-01-01' where seq <> 7;

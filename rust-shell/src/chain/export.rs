@@ -62,6 +62,7 @@ pub struct Acknowledged {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Event {
     pub instance: Uuid,
     pub epoch: i32,

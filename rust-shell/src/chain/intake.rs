@@ -111,7 +111,7 @@ fn without_position(error: &serde_json::Error) -> String {
 }
 
 /// Any JSON that jsonb would keep whole: it drops all but the last of equal keys, and cannot hold U+0000.
-struct UniqueKeys;
+pub(super) struct UniqueKeys;
 
 /// Stands for the value of a repeated key, so that the error's path ends in that key.
 struct Repeated;

@@ -35,7 +35,9 @@ pub struct Options {
 
 pub(super) async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     let store = global.config()?.chain.anchor_store()?;
-    let pin: Pin = serde_json::from_reader(BufReader::new(open(&options.pin)?))
+    let pin = std::io::read_to_string(open(&options.pin)?)
+        .map_err(|error| Misconfigured(format!("cannot read {}: {error}", options.pin.display())))?;
+    let pin: Pin = serde_json::from_str(pin.trim_start_matches('\u{feff}'))
         .map_err(|error| Misconfigured(format!("{} is not a pin: {error}", options.pin.display())))?;
     let is_about_files = options.file.is_none() || pin.family == "files";
     ensure!(is_about_files, Misconfigured("--file needs the pin and an export of the family files".into()));
@@ -84,8 +86,12 @@ fn digest(path: &Path) -> Result<String> {
 fn describe(report: &Report) -> Vec<String> {
     let Report { family, instance, anchor_seq, events_proven, events_unanchored, events_purged, .. } = report;
     let issued = report.anchored_at.map(|time| format!(", signed at {time}")).unwrap_or_default();
+    let caveat = match report.anchors_newer {
+        0 => String::new(),
+        count => format!(", only up to the export's date. Anchors newer than the export: {count}"),
+    };
     let mut lines = vec![
-        format!("The family {family} {} the audit.", if report.passed { "PASSED" } else { "FAILED" }),
+        format!("The family {family} {} the audit{caveat}.", if report.passed { "PASSED" } else { "FAILED" }),
         format!("  instance  {instance}"),
         format!("  export    dated {}", report.exported_at),
         format!("  anchors   through {anchor_seq}{issued}"),

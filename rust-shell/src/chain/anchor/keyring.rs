@@ -85,6 +85,23 @@ impl Keyring {
         Ok(signed.filter(|signed| signed.manifest.path() == entry.path))
     }
 
+    /// The seq of each instance's newest genuine anchor.
+    pub async fn newest(&self, store: &AnchorStore) -> Result<BTreeMap<Uuid, i64>, Unreachable> {
+        let mut newest = BTreeMap::new();
+        for folder in store.children("").await?.folders {
+            let Ok(instance) = folder.trim_end_matches('/').parse() else { continue };
+            let mut entries = store.all(&folder).await?;
+            entries.sort_by(|a, b| b.path.rsplit('/').next().cmp(&a.path.rsplit('/').next()));
+            for entry in entries {
+                if let Some(anchor) = self.genuine(store, &entry).await? {
+                    newest.insert(instance, anchor.manifest.seq);
+                    break;
+                }
+            }
+        }
+        Ok(newest)
+    }
+
     /// The first genuine anchor with this seq, under any recovery token.
     pub async fn anchor_at(
         &self,
@@ -108,9 +125,14 @@ impl Transition {
         let jws = old.sign_as(TRANSITION, text)?;
         let transition = Self::open(&jws)?;
         ensure!(transition.to == new_key_id, "the database would hand over to another key");
-        match Keyring::load(store, old.id()).await?.transitions.first() {
+        let keyring = Keyring::load(store, old.id()).await?;
+        match keyring.transitions.first() {
             Some(stored) => ensure!(stored.to == new_key_id, "the old key has already handed over to {}", stored.to),
             None => {
+                for (instance, seq) in keyring.newest(store).await? {
+                    let is_kept = transition.last_anchors.get(&instance).is_some_and(|last| seq <= *last);
+                    ensure!(is_kept, "the database would disown anchor {seq} of {instance}");
+                }
                 let put = store.create(&transition.path(), &jws).await?;
                 ensure!(matches!(put, Put::Written { .. }), "another object is at {}", transition.path());
             }

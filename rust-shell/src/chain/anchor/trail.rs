@@ -19,7 +19,8 @@ pub struct Trail {
     pub strays: Vec<Entry>,
 }
 
-/// The hashes, by seq, of some anchors that an earlier walk checked. Those between them are not read again.
+/// The hashes, by seq, of some anchors that an earlier walk checked. Those between them are not read again,
+/// unless the store keeps no versions and so would not show an overwrite.
 pub type Seen = BTreeMap<i64, String>;
 
 impl Trail {
@@ -43,7 +44,7 @@ impl Trail {
         let (count, resume_at) = (places.len(), seen.keys().next_back().copied().unwrap_or(0));
         let read = async |(seq, entries): (i64, Vec<Entry>)| {
             let is_settled = (1..resume_at).contains(&seq) && !seen.contains_key(&seq);
-            if is_settled && matches!(&entries[..], [only] if !only.is_delete_marker) {
+            if is_settled && matches!(&entries[..], [only] if only.version.is_some() && !only.is_delete_marker) {
                 return Ok((seq, None));
             }
             let mut found = Vec::new();

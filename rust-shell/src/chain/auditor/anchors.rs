@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use uuid::Uuid;
 
-use super::Audit;
+use super::{Audit, CLOCK_SLACK};
 use crate::chain::anchor::{Entry, Keyring, Manifest, Seen, Signed, Trail};
 
 impl Audit<'_> {
@@ -28,6 +28,9 @@ impl Audit<'_> {
             progress.set_position(manifest.seq as u64);
             if manifest.seq == 1 {
                 header.rules.source.clone_from(&manifest.source);
+                if manifest.issued_at > header.exported_at + CLOCK_SLACK {
+                    report.find("altered_export", "it is dated before the chain began");
+                }
             }
             if covered {
                 (report.anchor_seq, report.anchored_at) = (manifest.seq, Some(manifest.issued_at));
@@ -47,8 +50,7 @@ impl Audit<'_> {
         } else if last < claimed {
             report.find("bad_anchor", format!("the database has anchor {claimed}, and the store ends at {last}"));
         } else if last > report.anchor_seq {
-            let later = last - report.anchor_seq;
-            report.notes.push(format!("Anchors that are newer than the export says it is: {later}."));
+            report.anchors_newer = last - report.anchor_seq;
         }
         if let Some((seq, hash, issued_at)) = last_purge {
             report.notes.push(format!("The latest purge was signed at {issued_at}, in anchor {seq}."));
@@ -73,7 +75,10 @@ impl Audit<'_> {
             .find(|known| (&known.path, &known.version) == (&stray.path, &stray.version))
         {
             Some(known) => {
-                self.report.notes.push(format!("{} acknowledged {found}: {}", known.acknowledged_by, known.reason));
+                self.report.notes.push(format!(
+                    "The database says that {} acknowledged {found}: {}",
+                    known.acknowledged_by, known.reason
+                ));
             }
             None => self.report.find("foreign_object", found),
         }

@@ -19,7 +19,11 @@ pub use self::report::{FileEvent, Report};
 use self::shards::Shards;
 use super::anchor::{AnchorStore, Keyring};
 use super::export::{self, End, Event, Header};
+use super::intake::UniqueKeys;
 use crate::failure::Misconfigured;
+
+/// A snapshot may take a moment to begin after its date was read.
+const CLOCK_SLACK: Duration = Duration::from_secs(60);
 
 pub struct Request<'a> {
     pub store: &'a AnchorStore,
@@ -73,13 +77,19 @@ pub async fn audit(
 }
 
 fn read_header(lines: &mut Lines<impl BufRead>, pin: &Pin) -> Result<Header> {
-    let line = lines.next().and_then(Result::ok).unwrap_or_default();
+    let line = lines.next().map(|line| readable(line, 1)).transpose()?.unwrap_or_default();
     let header = serde_json::from_str::<Header>(line.trim_start_matches('\u{feff}')).ok();
     let header = header.filter(|header| header.format == export::FORMAT);
     let header = header.ok_or_else(|| Misconfigured("that is not the output of `lazaretto chain export`".into()))?;
     let mismatch = format!("the export is of the family {}, and the pin of {}", header.family, pin.family);
     ensure!(header.family == pin.family, Misconfigured(mismatch));
     Ok(header)
+}
+
+fn readable(line: std::io::Result<String>, number: u64) -> Result<String, Misconfigured> {
+    line.map_err(|error| {
+        Misconfigured(format!("cannot read line {number} of the export, which must be UTF-8: {error}"))
+    })
 }
 
 impl Audit<'_> {
@@ -89,13 +99,15 @@ impl Audit<'_> {
         }
         let (mut count, mut end, mut unreadable) = (0, None, Vec::new());
         for (line, number) in lines.zip(2u64..) {
-            let line = line?;
-            match serde_json::from_str::<Event>(&line) {
+            let line = readable(line, number)?;
+            // With a repeated key, other readers of the line might see another value than the one that is hashed.
+            let event = serde_json::from_str::<Event>(&line);
+            match event.and_then(|event| serde_json::from_str::<UniqueKeys>(event.payload.get()).map(|_| event)) {
                 Ok(event) if event.instance == self.pin.instance => self.check_event(event),
                 Ok(Event { instance, .. }) if others.insert(instance) => {
                     self.report.find("foreign_rows", format!("line {number} is of the unknown instance {instance}"));
                 }
-                Ok(_) => {}
+                Ok(event) => self.note_for_file(event),
                 Err(_) if line.trim().is_empty() => continue,
                 Err(_) => match serde_json::from_str::<End>(&line) {
                     Ok(found) => {
@@ -119,13 +131,20 @@ impl Audit<'_> {
 
     fn check_event(&mut self, event: Event) {
         self.shards.check(&self.header.rules, &event, &mut self.report);
+        if event.received_at > self.header.exported_at + CLOCK_SLACK {
+            self.report.find("altered_export", format!("it is dated before its event of {}", event.received_at));
+        }
+        self.note_for_file(event);
+    }
+
+    fn note_for_file(&mut self, event: Event) {
         if let (Some(sha256), Some(found)) = (&self.file, &mut self.report.file)
             && event.payload.get().contains(sha256)
             && let Ok(payload) = serde_json::from_str::<Value>(event.payload.get())
             && payload["data"]["sha256"] == *sha256
         {
-            let Event { received_at, tenant, epoch, shard, seq, .. } = event;
-            found.push(FileEvent { received_at, tenant, epoch, shard, seq, proven: false, payload });
+            let Event { instance, received_at, tenant, epoch, shard, seq, .. } = event;
+            found.push(FileEvent { instance, received_at, tenant, epoch, shard, seq, proven: false, payload });
         }
     }
 
@@ -142,9 +161,16 @@ impl Audit<'_> {
     fn prove_file(&mut self) {
         let (Some(sha256), Some(events)) = (&self.file, &mut self.report.file) else { return };
         events.sort_by_key(|event| event.received_at);
-        events.iter_mut().for_each(|event| event.proven = self.shards.proves(event.epoch, event.shard, event.seq));
+        for event in events.iter_mut().filter(|event| event.instance == self.pin.instance) {
+            event.proven = self.shards.proves(event.epoch, event.shard, event.seq);
+        }
+        let is_proven = |kind: &str| events.iter().any(|event| event.proven && event.payload["type"] == kind);
+        let elsewhere = "Events that were purged, or are of an earlier instance, are not proven here";
         if !events.iter().any(|event| event.proven) {
-            self.report.find("file_unknown", format!("no anchored event is about bytes with the SHA-256 {sha256}"));
+            let detail = format!("no proven event is about bytes with the SHA-256 {sha256}. {elsewhere}");
+            self.report.find("file_unknown", detail);
+        } else if !is_proven("file.scan_completed") {
+            self.report.notes.push(format!("NO SCAN of the file is proven. {elsewhere}."));
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct Report {
     pub anchor_seq: i64,
     pub anchored_at: Option<DateTime<Utc>>,
     pub anchors_read: u64,
+    /// Signed after the export's date, so that it proves nothing about what they cover.
+    pub anchors_newer: i64,
     /// Hashed afresh, and under a signature.
     pub events_proven: i64,
     pub events_unanchored: i64,
@@ -45,6 +47,7 @@ pub struct Finding {
 
 #[derive(Serialize)]
 pub struct FileEvent {
+    pub instance: Uuid,
     pub received_at: DateTime<Utc>,
     pub tenant: String,
     pub epoch: i32,

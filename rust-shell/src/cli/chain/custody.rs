@@ -144,11 +144,11 @@ async fn rotate_key(file: &Path, global: &Global) -> Result<()> {
     let (store, old) = (config.chain.anchor_store()?, SigningKey::load(config.chain.signing_key()?)?);
     let db = db::pool(&config, "emitter").await?;
     // The old key is not retired while the store could not take its transition.
-    Keyring::load(&store, old.id()).await?;
+    let stored = Keyring::load(&store, old.id()).await?.newest(&store).await?;
 
     let new = SigningKey::load_or_create(file)?;
-    let rotate = sqlx::query_scalar("select chain.rotate_key($1, $2)").bind(old.id()).bind(new.jwk());
-    let transition: String = rotate.fetch_one(&db).await?;
+    let rotate = sqlx::query_scalar("select chain.rotate_key($1, $2, $3)").bind(old.id()).bind(new.jwk());
+    let transition: String = rotate.bind(json!(stored)).fetch_one(&db).await?;
     Transition::publish(&store, &old, new.id(), &transition).await?;
     let sentence = format!(
         "The key {} signs from now on. Restart the emitter with it, and with the first key's id in `trusted_key`.",

@@ -18,18 +18,37 @@ async fn an_audit_resumes_from_its_pin_and_never_goes_back() {
     rig.run("chain close-epoch").await.succeeds();
     rig.log_and_settle(1).await;
     rig.run("audit older.ndjson --pin audit.pin").await.fails(0, "newer than the export");
-    assert_eq!(rig.audit("audit", &["--new-pin", "audit.pin"]).await["anchors_read"], 6);
+    let pinned = rig.audit("audit", &["--new-pin", "audit.pin"]).await["anchor_seq"].as_i64().unwrap();
 
     rig.log_and_settle(1).await;
     let resumed = rig.audit("audit", &[]).await;
-    assert_eq!([&resumed["anchors_read"], &resumed["events_proven"]], [4, 5], "genesis, closure, the last and the new");
+    assert_eq!(resumed["events_proven"], 5);
+    assert_eq!(resumed["anchors_read"], pinned + 1, "a folder would not show an overwrite, so all are read");
     rig.run("audit older.ndjson --pin audit.pin").await.fails(1, "manifest_divergence");
 
     // Only the pin can tell that a folder has lost its newest anchors along with the database.
     for back in [0, -1] {
         std::fs::remove_file(rig.path("anchors").join(rig.anchor_path("audit", back).await)).unwrap();
     }
-    rig.run("audit older.ndjson --pin audit.pin").await.fails(1, "anchor 6 is pinned");
+    rig.run("audit older.ndjson --pin audit.pin").await.fails(1, &format!("anchor {pinned} is pinned"));
+}
+
+mod s3 {
+    use super::Rig;
+
+    #[tokio::test]
+    async fn a_resumed_audit_reads_only_the_genesis_the_pinned_anchor_and_newer_ones() {
+        let rig = Rig::anchored_in(crate::support::Backend::S3).await;
+        let _workers = rig.workers().await;
+        for _ in 0..3 {
+            rig.log_and_settle(1).await;
+        }
+        rig.pin("audit").await;
+        rig.audit("audit", &["--new-pin", "audit.pin"]).await;
+        rig.log_and_settle(1).await;
+        let resumed = rig.audit("audit", &[]).await;
+        assert_eq!([&resumed["anchors_read"], &resumed["events_proven"]], [3, 4]);
+    }
 }
 
 #[tokio::test]
@@ -50,7 +69,31 @@ async fn a_damaged_export_is_told_from_a_damaged_chain() {
     audit(export[..export.len() - 40].to_owned()).await.fails(2, "cut short");
     audit("id,name\n".into()).await.fails(2, "not the output");
     audit(export.replacen("alex", "sam", 2)).await.fails(1, "wrong_hash");
+    for (honest, forged) in
+        [(r#""payload" : {"#, r#""payload" : {"actor": "forged", "#), (r#""seq" :"#, r#""approved": true, "seq" :"#)]
+    {
+        let (header, events) = export.split_once('\n').unwrap();
+        audit(format!("{header}\n{}", events.replacen(honest, forged, 1))).await.fails(1, "undecodable_row");
+    }
+    let mut header: serde_json::Value = serde_json::from_str(export.lines().next().unwrap()).unwrap();
+    (header["exported_at"], header["anchor_seqs"]) = ("2020-01-01T00:00:00Z".into(), serde_json::json!({}));
+    audit(format!("{header}\n{{\"events\":0}}")).await.fails(1, "dated before the chain began");
+    std::fs::write(rig.path("wide"), b"\xff\xfe{\0").unwrap();
+    rig.run("audit wide --pin audit.pin").await.fails(2, "must be UTF-8");
     assert_eq!(kinds(&rig.audit("audit", &[]).await), "");
+}
+
+#[tokio::test]
+async fn a_new_key_does_not_disown_anchors_that_the_database_has_lost() {
+    let (rig, workers) = Rig::running().await;
+    rig.log_and_settle(1).await;
+    rig.pin("audit").await;
+    rig.run("chain export -o honest.ndjson").await.succeeds();
+    drop(workers);
+
+    rig.tamper("update chain.instances set anchor_seq = 1 where family = 'audit'").await;
+    rig.run("chain rotate-key second.pem").await.succeeds();
+    rig.run("audit honest.ndjson --pin audit.pin").await.fails(0, "1 proven");
 }
 
 #[tokio::test]
