@@ -10,6 +10,7 @@ begin
         'lazaretto_webhooks',
         'lazaretto_drainer',
         'lazaretto_verifier',
+        'lazaretto_projection',
         'lazaretto_emitter',
         'lazaretto_archiver',
         'lazaretto_incident_admin',

@@ -52,6 +52,11 @@ create table chain.families (
     archive_after interval not null default '1 year' constraint an_age_is_not_negative check (archive_after >= '0'),
     -- Null keeps events for good.
     purge_after interval,
+    -- For a remote family: the application whose database has its events, and its name there.
+    application text constraint an_application_is_a_short_slug check (application ~ '^[a-z][a-z0-9_-]{0,39}$'),
+    remote_family text,
+    constraint a_remote_family_has_both_names check ((application is null) = (remote_family is null)),
+    constraint a_remote_family_is_registered_once unique (application, remote_family),
     constraint a_purge_waits_for_the_floor_and_the_archive check (
         purge_after >= greatest(retention_floor, archive_after)
     ),

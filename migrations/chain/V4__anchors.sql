@@ -23,7 +23,9 @@ create table chain.anchors (
     recovery_token uuid not null,
     manifest jsonb not null,
     manifest_hash chain.hash not null,
-    key_id text not null references chain.signing_keys,
+    key_id text references chain.signing_keys,
+    -- A remote family's key, which is none of this installation's.
+    remote_key_id text,
     jws text not null,
     issued_at timestamptz not null,
     submitted_at timestamptz,
@@ -34,6 +36,7 @@ create table chain.anchors (
     ),
     primary key (instance_id, seq),
     constraint an_anchor_belongs_to_an_epoch foreign key (instance_id, epoch) references chain.epochs,
+    constraint an_anchor_has_one_key check (num_nonnulls(key_id, remote_key_id) = 1),
     constraint the_first_anchor_is_the_genesis check (seq >= 1 and (seq = 1) = (kind = 'genesis')),
     constraint only_a_submitted_anchor_is_confirmed check (confirmed_at is null or submitted_at is not null),
     constraint a_confirmed_anchor_has_its_tier check ((confirmed_at is null) = (assurance is null))

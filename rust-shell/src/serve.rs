@@ -81,7 +81,7 @@ impl Server {
         if runs(Role::Verifier) {
             let db = db::pool(config, "verifier").await?;
             health.databases.push(db.clone());
-            server.tasks.spawn(Verifier::start(db, &config.chain, shutdown.clone()).await?.run());
+            server.tasks.spawn(Verifier::start(db, config, shutdown.clone()).await?.run());
         }
         if runs(Role::Archiver) {
             let db = db::pool(config, "archiver").await?;

@@ -1,10 +1,10 @@
 grant usage on schema chain to
 lazaretto_api, lazaretto_scanner, lazaretto_drainer, lazaretto_verifier, lazaretto_emitter, lazaretto_archiver,
-lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor, lazaretto_logger;
+lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor, lazaretto_logger, lazaretto_projection;
 
 grant execute on function chain.require_binary to
 lazaretto_api, lazaretto_scanner, lazaretto_drainer, lazaretto_verifier, lazaretto_emitter, lazaretto_archiver,
-lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor;
+lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor, lazaretto_projection;
 
 grant execute on function chain.canonical to
 lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor, lazaretto_logger;
@@ -27,14 +27,23 @@ chain.anchor_submit
 to lazaretto_emitter;
 
 grant execute on function
-chain.verifier_work,
 chain.read_events,
 chain.read_anchors,
 chain.read_purge_boundary,
 chain.read_instances,
 chain.unknown_objects,
+chain.census
+to lazaretto_verifier, lazaretto_projection;
+
+grant execute on function chain.read_log to lazaretto_projection;
+
+grant execute on function
+chain.verifier_work,
+chain.remote_unseen,
+chain.remote_adopt,
+chain.remote_mirror,
+chain.remote_confirm,
 chain.report_objects,
-chain.census,
 chain.checkpoint_acquire,
 chain.checkpoint_advance,
 chain.run_record,
@@ -49,6 +58,7 @@ to lazaretto_verifier;
 grant execute on function
 chain.set_policy,
 chain.register_family,
+chain.register_remote_family,
 chain.close_epoch,
 chain.set_retention,
 chain.place_hold,

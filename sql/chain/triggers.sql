@@ -28,7 +28,7 @@ for each statement execute function chain._refuse_change();
 
 create or replace trigger what_was_signed_never_changes
 before update of
-instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, key_id, jws, issued_at
+instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, key_id, remote_key_id, jws, issued_at
 or truncate on chain.anchors
 for each statement execute function chain._refuse_change();
 
@@ -37,7 +37,8 @@ before update of instance_id, epoch, shard, kind, loop, evidence, detected_at or
 for each statement execute function chain._refuse_change();
 
 create or replace trigger what_was_hashed_under_a_family_never_changes
-before update of family, source, fields, required, type_prefixes, internal or delete or truncate on chain.families
+before update of family, source, fields, required, type_prefixes, internal, application, remote_family
+or delete or truncate on chain.families
 for each statement execute function chain._refuse_change();
 
 create or replace trigger a_retention_floor_only_rises

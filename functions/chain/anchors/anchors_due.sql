@@ -21,6 +21,7 @@ as $$
             then chain._canonical(chain._manifest(instances, heads.tips, clock_timestamp(), proposed.kind))
         end
     from chain.instances
+    join chain.families on families.family = instances.family and families.application is null
     cross join chain.policy
     cross join chain._current_epoch(instances.instance_id) as latest
     left join chain.anchors as newest on (newest.instance_id, newest.seq) = (instances.instance_id, anchor_seq)

@@ -9,7 +9,8 @@ declare
 begin
     for v_instance in
         insert into chain.instances (family)
-        select family from chain.families where family not in (select family from chain.instances)
+        select family from chain.families
+        where application is null and family not in (select family from chain.instances)
         order by family
         on conflict do nothing
         returning *

@@ -8,7 +8,7 @@ declare
     v_family chain.families;
 begin
     select * into v_family from chain.families
-    where family = p_family and (select passing from chain.status where family = p_family)
+    where family = p_family and application is null and (select passing from chain.status where family = p_family)
     for no key update skip locked;
     -- A hold is either seen by what follows, or placed after it.
     lock table chain.holds in share mode;

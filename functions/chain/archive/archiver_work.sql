@@ -18,7 +18,8 @@ as $$
         ('archive', archived_through, heads.seq, archive_after),
         ('purge', purged_through, chain._purge_limit(heads), chain._purge_age(families))
     ) as steps (step, done, reach, age)
-    where steps.done < steps.reach and chain._prefix_end(heads, steps.done, steps.done + 1, steps.age) > steps.done;
+    where families.application is null
+        and steps.done < steps.reach and chain._prefix_end(heads, steps.done, steps.done + 1, steps.age) > steps.done;
 $$;
 
 comment on function chain.archiver_work() is

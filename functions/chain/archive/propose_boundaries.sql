@@ -14,6 +14,7 @@ as $$
     cross join chain._newest_anchor(instances.instance_id, kinds.kind) as last
     cross join chain._next_boundaries(families, kinds.kind, last) as proposal
     where instances.sealed_at is null and not chain._is_breached(instances.instance_id) and proposal.advance > 0
+        and families.application is null
         and (last.seq is null or last.confirmed_at is not null and (
             last.issued_at + policy.boundary_interval <= clock_timestamp() or proposal.advance >= 10000
         ))

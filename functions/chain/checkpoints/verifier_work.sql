@@ -1,5 +1,7 @@
 -- A scrub rests for twenty times as long as it took, so that a small chain is scrubbed often and a large one cheaply.
-create or replace function chain.verifier_work()
+create or replace function chain.verifier_work(
+    p_application text default null
+)
 returns setof jsonb
 language sql
 stable
@@ -49,6 +51,7 @@ as $$
         )
     )
     from chain.instances
+    join chain.families on families.family = instances.family and application is not distinct from p_application
     cross join chain.policy
     cross join chain._is_breached(instances.instance_id) as breached
     cross join lateral (select policy.stale_after / 12) as beat (heartbeat)
@@ -58,5 +61,6 @@ as $$
     order by instances.family;
 $$;
 
-comment on function chain.verifier_work() is
-'The topology that a pass starts from: each family, whether it is breached, and which of its loops are due.';
+comment on function chain.verifier_work(text) is
+'The topology that a pass starts from: each family, whether it is breached, and which of its loops are due.
+The families are this database''s own, or else those of one application.';

@@ -6,17 +6,15 @@ language plpgsql
 stable
 as $$
 declare
-    v_family chain.families;
+    v_family chain.families := chain._any_family(p_family);
 begin
-    select * into v_family from chain.families where family = p_family;
-    if not found then
-        raise exception 'there is no family %', to_json(left(p_family, 40)) using
-            errcode = 'LC001',
-            hint = (select format('The families are %s.', string_agg(family, ', ')) from chain.families);
+    if v_family.application is not null then
+        raise exception 'the events of % are in the database of the application %', p_family, v_family.application
+            using errcode = 'LC001', hint = format('Ask that database, where it is %s.', v_family.remote_family);
     end if;
     return v_family;
 end;
 $$;
 
 comment on function chain._family(text) is
-'A family by its name, or a refusal.';
+'A family whose events are in this database, or a refusal.';

@@ -10,7 +10,7 @@ declare
     v_instance_id uuid;
     v_job_id uuid;
 begin
-    perform chain._family(p_family);
+    perform chain._any_family(p_family);
     if (p_loop in ('tail', 'scrub', 'full')) is not true then
         raise exception 'the loop must be tail, scrub or full'
             using errcode = 'LC007', hint = 'full checks everything.';

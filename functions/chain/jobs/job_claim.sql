@@ -1,5 +1,6 @@
 create or replace function chain.job_claim(
-    p_lease interval
+    p_lease interval,
+    p_application text default null
 )
 returns table (
     token uuid,
@@ -33,6 +34,10 @@ begin
     where instances.instance_id = jobs.instance_id and job_id = (
         select job_id from chain.jobs
         where ended_at is null and coalesce(leased_until <= v_now, true) and attempts < v_attempts
+            and instance_id in (
+                select served.instance_id from chain.instances as served join chain.families using (family)
+                where application is not distinct from p_application
+            )
         order by requested_at
         limit 1
         for update skip locked
@@ -41,5 +46,6 @@ begin
 end;
 $$;
 
-comment on function chain.job_claim(interval) is
-'Claims the oldest manual job that is queued, or whose verifier has gone quiet. The first claim fixes its targets.';
+comment on function chain.job_claim(interval, text) is
+'Claims the oldest manual job that is queued, or whose verifier has gone quiet. The first claim fixes its targets.
+The job is for one of this database''s own families, or else for one of the application''s.';

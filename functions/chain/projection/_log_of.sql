@@ -12,7 +12,7 @@ as $$
             select trusted_anchor_seq from chain.checkpoints
             where instance_id = p_instance.instance_id and loop = 'family'
         )
-    )
+    ) || coalesce((select rules from chain.remote_logs where instance_id = p_instance.instance_id), '{}')
     from chain.families where family = p_instance.family;
 $$;
 

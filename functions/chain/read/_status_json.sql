@@ -7,7 +7,7 @@ stable
 as $$
 begin
     if p_family is not null then
-        perform chain._family(p_family);
+        perform chain._any_family(p_family);
         return (select to_jsonb(status.*) from chain.status where family = p_family);
     end if;
     return (

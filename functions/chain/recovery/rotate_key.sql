@@ -21,7 +21,10 @@ begin
         'from', p_old_key_id,
         'to', v_new_key_id,
         'issued_at', chain._utc(clock_timestamp()),
-        'last_anchors', (select coalesce(jsonb_object_agg(instance_id, anchor_seq), '{}') from chain.instances)
+        'last_anchors', (
+            select coalesce(jsonb_object_agg(instance_id, anchor_seq), '{}')
+            from chain.instances join chain.families using (family) where application is null
+        )
     ))
     where key_id = p_old_key_id and valid_until is null
         and not exists (select from chain.signing_keys where key_id = v_new_key_id);

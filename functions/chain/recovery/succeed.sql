@@ -36,31 +36,35 @@ begin
         ended_at = clock_timestamp()
     where instance_id = v_old.instance_id and ended_at is null;
 
-    insert into chain.instances (family, succeeds)
-    select v_old.family, jsonb_build_object(
-        'incident_id', p_incident_id,
-        'incident_kind', v_kind,
-        'reason_sha256', chain._digest(v_reason),
-        'instances', jsonb_object_agg(instance_id, '{"seq": 0}'::jsonb) || p_last_anchors
-    )
-    from chain.instances where family = v_old.family
-    returning * into v_new;
-    perform chain._open_epoch(chain._first_epoch(v_new));
+    -- A remote family's successor is started in its own database, and adopted from there.
+    if (chain._any_family(v_old.family)).application is null then
+        insert into chain.instances (family, succeeds)
+        select v_old.family, jsonb_build_object(
+            'incident_id', p_incident_id,
+            'incident_kind', v_kind,
+            'reason_sha256', chain._digest(v_reason),
+            'instances', jsonb_object_agg(instance_id, '{"seq": 0}'::jsonb) || p_last_anchors
+        )
+        from chain.instances where family = v_old.family
+        returning * into v_new;
+        perform chain._open_epoch(chain._first_epoch(v_new));
+    end if;
 
     update chain.incidents set
         resolved_at = clock_timestamp(),
         resolved_by = session_user,
         resolution_reason = v_reason,
-        resolution_evidence = 'Sealed as breached, and succeeded by the instance ' || v_new.instance_id
+        resolution_evidence = concat('Sealed as breached', ', and succeeded by the instance ' || v_new.instance_id)
     where instance_id = v_old.instance_id and resolved_at is null;
 
-    perform chain._note('chain.succeeded', 'family/' || v_old.family, v_new.succeeds || jsonb_build_object(
+    perform chain._note('chain.succeeded', 'family/' || v_old.family, jsonb_build_object(
         'sealed', v_old.instance_id, 'successor', v_new.instance_id
-    ));
+    ) || coalesce(v_new.succeeds, '{}'));
     return v_new.instance_id;
 end;
 $$;
 
 comment on function chain.succeed(bigint, text, jsonb) is
 'Seals a breached instance and starts its successor, whose id it returns. p_last_anchors has {"seq", "hash"} of the
-last good anchor of each of the family''s instances in the store, which `lazaretto chain succeed` reads from there.';
+last good anchor of each of the family''s instances in the store, which `lazaretto chain succeed` reads from there.
+A remote family is only sealed, and the answer is null.';

@@ -8,7 +8,7 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-    select family, (chain._instance(family)).instance_id from chain.families;
+    select family, (chain._instance(family)).instance_id from chain.families where application is null;
 $$;
 
 comment on function chain.read_instances() is

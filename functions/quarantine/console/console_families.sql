@@ -12,7 +12,7 @@ declare
 begin
     return array(
         select family from chain.family_list
-        where family <> 'files' or v_caller.folders is null
+        where application is null and (family <> 'files' or v_caller.folders is null)
         order by family <> 'files', family
     );
 end;

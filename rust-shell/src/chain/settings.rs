@@ -44,6 +44,10 @@ impl Settings {
         })
     }
 
+    pub fn anchors_in_bucket(&self) -> bool {
+        matches!(self.anchors, Some(Location::Bucket(_)))
+    }
+
     pub fn anchor_store(&self) -> anyhow::Result<AnchorStore> {
         AnchorStore::new(self.anchors.as_ref().ok_or_else(|| missing("anchors"))?)
     }

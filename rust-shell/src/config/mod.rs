@@ -29,6 +29,7 @@ pub struct Config {
     pub cors_origins: Vec<String>,
     database: Option<PgConnectOptions>,
     logins: BTreeMap<&'static str, PgConnectOptions>,
+    pub application: Option<Application>,
     pub database_connections: u32,
     store: Option<Location>,
     pub clamd_socket: PathBuf,
@@ -38,6 +39,13 @@ pub struct Config {
     pub json_logs: bool,
     pub chain: crate::chain::Settings,
     pub log_level: tracing::Level,
+}
+
+/// An application with the chain in its own database, which this process's verifier reads.
+#[derive(Clone)]
+pub struct Application {
+    pub name: String,
+    pub database: PgConnectOptions,
 }
 
 /// Where objects are kept.
@@ -80,6 +88,7 @@ impl Config {
                 .unwrap_or_default(),
             database: database(&mut source, "database_url")?,
             logins,
+            application: Application::read(&mut source)?,
             database_connections: count(&mut source, "database_connections", 10)? as u32,
             store: Location::read(&mut source, "store")?,
             clamd_socket: source
@@ -114,6 +123,17 @@ impl Config {
     /// Whether this process passes the guard on the policy `scanning = false`.
     pub fn may_skip_scans(&self) -> bool {
         self.env == "development" || self.allow_unscanned
+    }
+}
+
+impl Application {
+    fn read(source: &mut Source) -> Result<Option<Self>, Misconfigured> {
+        match (source.take("application", "a name")?, database(source, "application_database_url")?) {
+            (Some(name), Some(database)) => Ok(Some(Self { name, database })),
+            (Some(_), None) => Err(missing("application_database_url")),
+            (None, Some(_)) => Err(missing("application")),
+            (None, None) => Ok(None),
+        }
     }
 }
 

@@ -18,7 +18,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A pool for one role, once the schema has accepted this binary.
 pub async fn pool(config: &Config, role: &str) -> Result<PgPool> {
-    let options = config.database(role)?.clone().application_name(&format!("lazaretto {role}"));
+    pool_at(config, config.database(role)?, role).await
+}
+
+pub async fn pool_at(config: &Config, database: &PgConnectOptions, role: &str) -> Result<PgPool> {
+    let options = database.clone().application_name(&format!("lazaretto {role}"));
     let mut first = connect(&options).await?;
     let accepted = sqlx::query("select chain.require_binary($1)").bind(crate::VERSION).execute(&mut first).await;
     if let Err(error) = accepted {

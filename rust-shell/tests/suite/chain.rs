@@ -13,6 +13,7 @@ mod leases;
 mod memory;
 mod outsider;
 mod reading;
+mod remote;
 mod restores;
 mod retention;
 pub mod rig;

@@ -5,7 +5,6 @@ select
     seq,
     epoch,
     kind,
-    key_id,
     issued_at,
     submitted_at,
     confirmed_at,
@@ -13,7 +12,8 @@ select
     object_version,
     manifest_hash,
     manifest,
-    jws
+    jws,
+    coalesce(key_id, remote_key_id) as key_id
 from chain.anchors;
 
 comment on view chain.anchor_list is

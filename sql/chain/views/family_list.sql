@@ -13,7 +13,9 @@ select
         where loggers.family = families.family
     ) as loggers,
     archive_after,
-    purge_after
+    purge_after,
+    application,
+    remote_family
 from chain.families;
 
 comment on view chain.family_list is

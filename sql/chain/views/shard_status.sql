@@ -13,18 +13,18 @@ select
     heads.seq - coalesce(tail.cursor_seq, 0) as lag,
     case when scrub.ever_completed then scrub.scrubbed_since end as scrub_at,
     coalesce(tail.error_code, scrub.error_code)::text as error_code,
-    (
+    coalesce((
         select events.chained_at from chain.events
         where
             (events.family, events.instance_id, events.epoch, events.shard, events.seq)
             = (heads.family, heads.instance_id, heads.epoch, heads.shard, coalesce(tail.cursor_seq, 0) + 1)
-    ) as unverified_since,
-    (
+    ), case when waits.seq > coalesce(tail.cursor_seq, 0) then waits.seen_at end) as unverified_since,
+    coalesce((
         select events.chained_at from chain.events
         where
             (events.family, events.instance_id, events.epoch, events.shard, events.seq)
             = (heads.family, heads.instance_id, heads.epoch, heads.shard, anchored.seq + 1)
-    ) as unanchored_since
+    ), case when waits.seq > anchored.seq then waits.seen_at end) as unanchored_since
 from chain.heads
 inner join chain.instances on heads.instance_id = instances.instance_id and instances.sealed_at is null
 left join chain.checkpoints as tail
@@ -35,6 +35,8 @@ left join chain.checkpoints as scrub
         = (heads.instance_id, 'scrub', heads.epoch, heads.shard)
 left join chain.checkpoints as family_row on (family_row.instance_id, family_row.loop) = (heads.instance_id, 'family')
 left join chain.anchors on (anchors.instance_id, anchors.seq) = (heads.instance_id, family_row.trusted_anchor_seq)
+left join chain.remote_waits as waits
+    on (waits.instance_id, waits.epoch, waits.shard) = (heads.instance_id, heads.epoch, heads.shard)
 cross join
     lateral (
         select

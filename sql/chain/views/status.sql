@@ -18,7 +18,7 @@ select
             'seq', anchors.seq,
             'manifest_hash', encode(anchors.manifest_hash, 'hex'),
             'issued_at', anchors.manifest -> 'issued_at',
-            'key_id', anchors.key_id
+            'key_id', coalesce(anchors.key_id, anchors.remote_key_id)
         )
     end as anchor,
     coalesce(shards.coverage, '[]') as shards
@@ -33,15 +33,16 @@ left join lateral (
 left join chain.checkpoints as family_row
     on (family_row.instance_id, family_row.loop) = (instances.instance_id, 'family')
 left join chain.anchors on (anchors.instance_id, anchors.seq) = (instances.instance_id, family_row.trusted_anchor_seq)
+left join chain.remote_logs on instances.instance_id = remote_logs.instance_id
 cross join lateral (
     select
-        count(*) as backlog,
-        min(staged.received_at) as oldest_staged_at
+        coalesce(remote_logs.backlog, count(*)) as backlog,
+        coalesce(remote_logs.oldest_staged_at, min(staged.received_at)) as oldest_staged_at
     from chain.staged
     where staged.family = families.family
 ) as staging
 cross join lateral (
-    select count(*) as parked from chain.parked
+    select coalesce(remote_logs.parked, count(*)) as parked from chain.parked
     where parked.family = families.family
 ) as parking
 cross join lateral (

@@ -27,7 +27,8 @@ cross join lateral (
         ('read_only_verifier', not verifier.can_write)
     ) as needs (need, met)
     where needs.met is not true
-) as gaps;
+) as gaps
+where families.application is null;
 
 comment on view chain.store_assurance is
 'The tier that the next anchor of each family gets, and what the store lacks for the highest.';

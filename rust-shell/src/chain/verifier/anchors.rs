@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::census::{Census, Epoch};
 use super::finding::{Halt, Kind};
+use super::remote::Remote;
 use super::topology::Log;
 use super::{Trust, walk};
 use crate::chain::anchor::{Keyring, Signed};
@@ -62,6 +63,8 @@ struct Chained {
 
 pub struct Anchors<'a> {
     pub pool: &'a PgPool,
+    pub source: &'a PgPool,
+    pub remote: Option<&'a Remote>,
     pub trust: &'a Trust,
     pub log: &'a Log,
     pub census: Census,
@@ -125,7 +128,7 @@ impl Anchors<'_> {
 
     async fn read(&self, from: i64, limit: i32) -> Result<Vec<Row>, Halt> {
         let read = sqlx::query_scalar("select * from chain.read_anchors($1, $2, $3)");
-        let rows = read.bind(self.log.instance_id).bind(from).bind(limit).fetch_all(self.pool).await;
+        let rows = read.bind(self.log.instance_id).bind(from).bind(limit).fetch_all(self.source).await;
         Ok(rows.map_err(Halt::from_read)?.into_iter().map(|Json(row)| row).collect())
     }
 
@@ -207,7 +210,7 @@ impl Anchors<'_> {
             let shard = shard.ok_or_else(|| bad(signed.manifest.seq, "it purges an epoch that does not exist"))?;
             let mut cursor = shard.origin();
             while cursor != mark.tip {
-                cursor = walk::step(self.pool, self.log, &shard, &cursor, &mark.tip).await?;
+                cursor = walk::step(self.source, self.log, &shard, &cursor, &mark.tip).await?;
             }
         }
         Ok(())
@@ -222,6 +225,9 @@ impl Anchors<'_> {
             let (family, incident) = (&self.log.family, succession.incident_id);
             tracing::error!(family, incident, instance = %self.log.instance_id, "a successor replaces a sealed chain");
             metrics::counter!("lazaretto_chain_successions_total", "family" => family.clone()).increment(1);
+        }
+        if let Some(remote) = self.remote {
+            return remote.confirm(self.pool, token, signed).await;
         }
         let confirm = sqlx::query_scalar("select chain.anchor_confirm($1, $2, decode($3, 'hex'), $4, $5)")
             .bind(token)

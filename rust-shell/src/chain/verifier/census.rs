@@ -1,6 +1,6 @@
 //! Checks the shape of a family: its epochs, its heads, and the ends of its rows. It walks no chain.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sqlx::PgPool;
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -10,7 +10,7 @@ use super::topology::{Log, Place};
 use crate::chain::anchor::Manifest;
 use crate::chain::format::{Shard, VERSION, ZERO_HASH};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Census {
     pub anchor_seq: i64,
     purge_anchor_seq: Option<i64>,
@@ -20,7 +20,7 @@ pub struct Census {
     segments: Vec<Segment>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Epoch {
     pub epoch: i32,
     pub family: String,
@@ -32,7 +32,7 @@ pub struct Epoch {
     closure_hash: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Head {
     family: String,
     instance_id: Uuid,
@@ -46,7 +46,7 @@ struct Head {
 }
 
 /// The rows that claim one shard.
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 struct Segment {
     instance_id: Uuid,
     epoch: i32,

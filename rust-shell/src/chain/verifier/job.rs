@@ -33,7 +33,7 @@ struct Target {
 impl Verifier {
     /// Says whether there was a job.
     pub(super) async fn run_job(&self) -> anyhow::Result<bool> {
-        let claim = sqlx::query_as("select * from chain.job_claim($1)").bind(self.lease);
+        let claim = sqlx::query_as("select * from chain.job_claim($1, $2)").bind(self.lease).bind(self.application());
         let Some(Job { token, r#loop, log, targets }) = claim.fetch_optional(&self.pool).await? else {
             return Ok(false);
         };
@@ -71,7 +71,7 @@ impl Verifier {
         let mut cursor =
             job.cursor_hash.clone().map_or_else(|| shard.origin(), |hash| Tip { seq: job.cursor_seq, hash });
         while !self.stop.is_cancelled() {
-            let next = walk::step(&self.pool, log, &shard, &cursor, &target).await?;
+            let next = walk::step(&self.source, log, &shard, &cursor, &target).await?;
             heartbeat(&self.pool, token, next.seq - cursor.seq).await?;
             cursor = next;
             if cursor == target {

@@ -4,6 +4,7 @@ mod anchors;
 mod census;
 pub(super) mod finding;
 mod job;
+mod remote;
 pub(super) mod rows;
 mod run;
 mod survey;
@@ -22,10 +23,11 @@ use uuid::Uuid;
 
 use self::anchors::{Anchors, Purpose};
 use self::finding::Halt;
+use self::remote::Remote;
 use self::topology::{DueShard, Log, Work};
-use super::Settings;
 use super::anchor::{AnchorStore, Keyring};
 use super::format::Tip;
+use crate::config::Config;
 
 /// How long one shard may keep the others, and the anchors, waiting.
 const SLICE: Duration = Duration::from_secs(1);
@@ -33,7 +35,11 @@ const SHARDS_AT_ONCE: usize = 2;
 const REAP_INTERVAL: Duration = Duration::from_secs(3600);
 
 pub struct Verifier {
+    /// Keeps the record.
     pool: PgPool,
+    /// Has the chain. It is the same database, unless the chain is remote.
+    source: PgPool,
+    remote: Option<Remote>,
     trust: Trust,
     owner: String,
     lease: Duration,
@@ -50,7 +56,8 @@ struct Trust {
 }
 
 impl Verifier {
-    pub async fn start(pool: PgPool, settings: &Settings, stop: CancellationToken) -> Result<Self> {
+    pub async fn start(pool: PgPool, config: &Config, stop: CancellationToken) -> Result<Self> {
+        let settings = &config.chain;
         let trust = Trust {
             store: settings.anchor_store()?,
             first_key: settings.trusted_key()?.to_owned(),
@@ -58,8 +65,24 @@ impl Verifier {
             bookmarks: Mutex::default(),
         };
         sqlx::query("select chain.refuse_emitting_verifier()").execute(&pool).await?;
+        let (source, remote) = match &config.application {
+            Some(application) => (
+                crate::db::pool_at(config, &application.database, "projection").await?,
+                Some(Remote { application: application.name.clone(), in_bucket: settings.anchors_in_bucket() }),
+            ),
+            None => (pool.clone(), None),
+        };
         let owner = crate::scan::worker_name();
-        Ok(Self { pool, trust, owner, lease: settings.lease, poll_interval: settings.poll_interval, stop })
+        Ok(Self {
+            pool,
+            source,
+            remote,
+            trust,
+            owner,
+            lease: settings.lease,
+            poll_interval: settings.poll_interval,
+            stop,
+        })
     }
 
     /// Manual jobs run beside the passes, so that a long one holds up neither the tail nor the anchors.
@@ -73,9 +96,9 @@ impl Verifier {
 
     /// Says whether a shard was left unfinished.
     async fn pass(&self) -> Result<bool> {
-        let work = Work::read(&self.pool).await?;
+        let mut failure = self.adopt().await.err().map(anyhow::Error::from);
+        let work = Work::read(&self.pool, self.application()).await?;
         let mut unfinished = false;
-        let mut failure = None;
         for family in &work {
             match self.check(family).await {
                 Ok(more) => unfinished |= more,
@@ -107,11 +130,14 @@ impl Verifier {
     /// Says whether the family is breached.
     async fn check_family(&self, Work { log, breached, .. }: &Work) -> Result<bool> {
         let Some(lease) = self.acquire(log, None).await? else { return Ok(*breached) };
+        // Even while breached, so that a manual run aims at the repaired heads.
+        let mirrored = self.mirror(log, lease.token).await;
         let outcome = if *breached {
             Err(Halt::Breached)
         } else {
             let trusted = lease.trusted_anchor_seq.unwrap_or(0);
-            self.check_census_and_anchors(log, Purpose::Confirm { token: lease.token, trusted }).await
+            // A failure to mirror must not hide a finding.
+            self.check_census_and_anchors(log, Purpose::Confirm { token: lease.token, trusted }).await.and(mirrored)
         };
         let breached = matches!(outcome, Err(Halt::Breached | Halt::Found(_)));
         self.end_run(log, "family", lease.token, outcome).await?;
@@ -127,13 +153,17 @@ impl Verifier {
     }
 
     async fn look(&self, log: &Log, purpose: &mut Purpose) -> Result<(), Halt> {
-        let Self { pool, trust, .. } = self;
-        let census = census::check(pool, log).await?;
+        let Self { pool, source, remote, trust, .. } = self;
+        let census = census::check(source, log).await?;
         let probe =
             async || trust.store.probe("verifier").await?.report(pool, "verifier").await.map_err(Halt::Database);
-        trust.probed.get_or_try_init(probe).await?;
+        // The probes on record are those of this installation's own store.
+        if remote.is_none() {
+            trust.probed.get_or_try_init(probe).await?;
+        }
         let keyring = Keyring::load(&trust.store, &trust.first_key).await?;
-        let mut anchors = Anchors { pool, trust, log, census, keyring, purpose: *purpose };
+        let mut anchors =
+            Anchors { pool, source, remote: remote.as_ref(), trust, log, census, keyring, purpose: *purpose };
         let outcome = anchors.check().await;
         *purpose = anchors.purpose;
         outcome
@@ -146,7 +176,7 @@ impl Verifier {
         let started = Instant::now();
         let outcome = async {
             loop {
-                cursor = walk::step(&self.pool, log, &shard, &cursor, &target).await?;
+                cursor = walk::step(&self.source, log, &shard, &cursor, &target).await?;
                 self.advance(lease.token, &cursor).await?;
                 if cursor == target || started.elapsed() > SLICE || self.stop.is_cancelled() {
                     return Ok(());

@@ -67,7 +67,7 @@ impl Anchors<'_> {
         let (store, family) = (&self.trust.store, self.log.family.as_str());
         let root = store.children("").await?;
         // Read after the listing, because an instance is recorded before anything is written under it.
-        let known = sqlx::query_as("select * from chain.read_instances()").fetch_all(self.pool).await;
+        let known = sqlx::query_as("select * from chain.read_instances()").fetch_all(self.source).await;
         let known: Vec<(String, Option<Uuid>)> = known.map_err(Halt::from_read)?;
 
         let mut listed = if family == CARETAKER { root.entries } else { Vec::new() };
@@ -97,7 +97,7 @@ impl Anchors<'_> {
         }
         let (paths, versions) = names(&listed);
         let unknown = sqlx::query_as("select * from chain.unknown_objects($1, $2, $3)");
-        let unknown = unknown.bind(self.log.instance_id).bind(paths).bind(versions).fetch_all(self.pool).await;
+        let unknown = unknown.bind(self.log.instance_id).bind(paths).bind(versions).fetch_all(self.source).await;
         let unknown: Vec<(i32, Option<String>, Option<String>)> = unknown.map_err(Halt::from_read)?;
 
         let mut foreign = Vec::new();

@@ -53,8 +53,9 @@ pub struct Place {
 
 impl Work {
     /// A family that cannot be read is left to go stale, and the others are still verified.
-    pub async fn read(pool: &PgPool) -> sqlx::Result<Vec<Self>> {
-        let families: Vec<Value> = sqlx::query_scalar("select * from chain.verifier_work()").fetch_all(pool).await?;
+    pub async fn read(pool: &PgPool, application: Option<&str>) -> sqlx::Result<Vec<Self>> {
+        let read = sqlx::query_scalar("select * from chain.verifier_work($1)").bind(application);
+        let families: Vec<Value> = read.fetch_all(pool).await?;
         let decode = |family: &Value| {
             let name = family["log"]["family"].as_str();
             Self::deserialize(family).inspect_err(|error| tracing::error!(name, %error, "unreadable topology")).ok()

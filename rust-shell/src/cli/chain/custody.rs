@@ -173,7 +173,10 @@ async fn succeed(incident: i64, reason: &str, global: &Global) -> Result<()> {
     }
 
     let call = sqlx::query_scalar("select chain.succeed($1, $2, $3)").bind(incident).bind(reason);
-    let instance: Uuid = call.bind(json!(last_anchors)).fetch_one(&db).await?;
-    let sentence = format!("The family {family} goes on as the instance {instance}. Its auditors must pin that.");
+    let instance: Option<Uuid> = call.bind(json!(last_anchors)).fetch_one(&db).await?;
+    let sentence = match instance {
+        Some(id) => format!("The family {family} goes on as the instance {id}. Its auditors must pin that."),
+        None => format!("The family {family} is sealed here, and goes on with its successor in the application."),
+    };
     Ok(global.say(&json!({"family": family, "instance": instance, "succeeds": last_anchors}), &sentence)?)
 }

@@ -1,0 +1,31 @@
+create or replace function chain.register_remote_family(
+    p_application text,
+    p_remote_family text
+)
+returns text
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+declare
+    v_family text := p_application || '-' || p_remote_family;
+begin
+    if exists (select from chain.families where (application, remote_family) = (p_application, p_remote_family)) then
+        return v_family;
+    end if;
+    insert into chain.families (family, fields, required, application, remote_family)
+    values (v_family, '{}', '{}', p_application, p_remote_family)
+    on conflict do nothing;
+    if not found then
+        raise exception 'the family % exists', v_family
+            using errcode = 'LC007', hint = 'Choose another name for the application.';
+    end if;
+    perform chain._note('chain.family_registered', 'family/' || v_family, jsonb_build_object(
+        'application', p_application, 'remote_family', p_remote_family
+    ));
+    return v_family;
+end;
+$$;
+
+comment on function chain.register_remote_family(text, text) is
+'Adds a family whose events are in an application''s database, and returns its name here. Safe to repeat.';
