@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::Stack;
 
 /// A token of the default tenant's person of that role, with some claims changed.
-fn token(stack: &Stack, role: &str, changes: Value) -> String {
+pub fn token(stack: &Stack, role: &str, changes: Value) -> String {
     let mut claims = json!({
         "iss": lazaretto::dev::actors::ISSUER, "aud": "default", "sub": role, "roles": [role],
         "exp": jsonwebtoken::get_current_timestamp() + 600,

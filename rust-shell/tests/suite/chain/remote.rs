@@ -7,6 +7,7 @@ use lazaretto::local::{Child, postgres};
 use super::rig::{Rig, Workers};
 use crate::cluster::CLUSTER;
 use crate::support::Ran;
+use crate::support::api::Ask;
 
 const FAMILY: &str = "billing-audit";
 
@@ -90,6 +91,10 @@ async fn the_applications_owner_can_neither_hide_a_breach_nor_clear_it_and_no_pa
     assert_eq!((code, status["incident"]["kind"].as_str()), (503, Some("wrong_hash")));
     assert_eq!(central.sql("select chain._breaches('start') #>> '{items, 0, data, family}'").await, FAMILY);
     assert_eq!(central.status("audit").await.0, 200);
+    let console = central.api.with_key(&crate::console::token(central, "auditor", serde_json::json!({})));
+    let page = console.get("/console/chain").ask().await.text();
+    let heading = page.lines().find(|line| line.contains(&format!("<h2>{FAMILY}")));
+    assert!(heading.is_some_and(|heading| heading.contains("Breached")), "{page}");
 
     let mut dump = Command::new(postgres::program("pg_dump").unwrap());
     dump.arg(CLUSTER.url(&central.database));
