@@ -26,7 +26,7 @@ begin
             select coalesce(
                 jsonb_object_agg(instance_id, greatest(anchor_seq, (p_stored ->> instance_id::text)::bigint)), '{}'
             )
-            from chain.instances
+            from chain.instances join chain.families using (family) where application is null
         )
     ))
     where key_id = p_old_key_id and valid_until is null
