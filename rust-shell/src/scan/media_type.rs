@@ -7,16 +7,12 @@ use file_format::FileFormat;
 
 use crate::store::BLOCK;
 
-/// Length fields in a file could otherwise make the detector read, and hold, gigabytes of the gap.
-const READ_BUDGET: u64 = 16 * BLOCK;
-
 /// The first block and the last two. What lies between them reads as zeros.
 #[derive(Default)]
 pub struct Ends {
     kept: Vec<(u64, Bytes)>,
     size: u64,
     position: u64,
-    served: u64,
 }
 
 impl Ends {
@@ -37,6 +33,10 @@ impl Ends {
         let format = FileFormat::from_reader(&mut self).unwrap_or_default();
         let head = self.kept.first().map(|(_, head)| head);
         match format {
+            // A ZIP whose directory is damaged is still one, to a deny list and to other programs.
+            FileFormat::ArbitraryBinaryData if head.is_some_and(|head| head.starts_with(b"PK\x03\x04")) => {
+                FileFormat::Zip
+            }
             FileFormat::ArbitraryBinaryData | FileFormat::PlainText => head
                 .and_then(|head| markup(head).or_else(|| text(head).then_some(FileFormat::PlainText)))
                 .unwrap_or(format),
@@ -73,7 +73,8 @@ fn text(head: &[u8]) -> bool {
 
 impl Read for Ends {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.served > READ_BUDGET {
+        // A length field in the file could otherwise make the detector read, and hold, gigabytes of the gap.
+        if buffer.len() as u64 > BLOCK {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         let offset = self.position % BLOCK;
@@ -84,7 +85,6 @@ impl Read for Ends {
             None => buffer[..count].fill(0),
         }
         self.position += count as u64;
-        self.served += count as u64;
         Ok(count)
     }
 }
@@ -111,6 +111,18 @@ mod tests {
         let mut ends = Ends::default();
         bytes.chunks(BLOCK as usize).for_each(|block| ends.add(Bytes::copy_from_slice(block)));
         ends.media_type()
+    }
+
+    #[test]
+    fn many_members_or_a_lost_directory_do_not_hide_a_zip() {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for number in 0..3000 {
+            let name = if number == 1020 { "word/document.xml".into() } else { format!("media/{number}") };
+            archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        }
+        let archive = archive.finish().unwrap().into_inner();
+        assert!(detect(&archive).ends_with("wordprocessingml.document"));
+        assert_eq!(detect(&archive[..5000]), "application/zip");
     }
 
     #[test]
