@@ -1,5 +1,7 @@
 create table chain.remote_logs (
     instance_id uuid primary key references chain.instances,
+    -- Whether the application last named another instance as its current one.
+    replaced boolean not null default false,
     -- As they were when the instance was first seen, so that the application's owner cannot loosen them.
     rules jsonb not null,
     backlog bigint not null default 0,

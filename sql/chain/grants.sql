@@ -35,7 +35,7 @@ chain.unknown_objects,
 chain.census
 to lazaretto_verifier, lazaretto_projection;
 
-grant execute on function chain.read_log to lazaretto_projection;
+grant execute on function chain.read_log, chain.refuse_emitting_verifier to lazaretto_projection;
 
 grant execute on function
 chain.verifier_work,
@@ -59,6 +59,7 @@ grant execute on function
 chain.set_policy,
 chain.register_family,
 chain.register_remote_family,
+chain.unregister_remote_family,
 chain.close_epoch,
 chain.set_retention,
 chain.place_hold,

@@ -38,8 +38,13 @@ for each statement execute function chain._refuse_change();
 
 create or replace trigger what_was_hashed_under_a_family_never_changes
 before update of family, source, fields, required, type_prefixes, internal, application, remote_family
-or delete or truncate on chain.families
+or truncate on chain.families
 for each statement execute function chain._refuse_change();
+
+-- A remote one is kept by its instance's foreign key, once it has been seen.
+create or replace trigger a_local_family_stays
+before delete on chain.families
+for each row when (old.application is null) execute function chain._refuse_change();
 
 create or replace trigger a_retention_floor_only_rises
 before update on chain.families

@@ -30,6 +30,11 @@ begin
             using errcode = 'LC016', hint = 'Only a breached family gets a successor. See `lazaretto incidents list`.';
     end if;
 
+    if exists (select from chain.remote_logs where instance_id = v_old.instance_id and not replaced) then
+        raise exception 'the application has started no successor, so nothing would be verified any more'
+            using errcode = 'LC016', hint = 'Resolve the incident, or run this there first and wait 10 seconds.';
+    end if;
+
     update chain.epochs set state = 'closed' where instance_id = v_old.instance_id and state <> 'installing';
     update chain.jobs set
         state = 'failed', error_code = 'integrity_failure', token = null, targets = coalesce(targets, '[]'),

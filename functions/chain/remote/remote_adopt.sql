@@ -8,6 +8,12 @@ language sql
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
+    update chain.remote_logs set replaced = not replaced
+    from chain.instances join chain.families using (family)
+    where remote_logs.instance_id = instances.instance_id
+        and (application, remote_family) = (p_application, p_remote_family)
+        and replaced <> (instances.instance_id <> (p_log ->> 'instance_id')::uuid);
+
     with adopted as (
         insert into chain.instances (instance_id, family)
         select (p_log ->> 'instance_id')::uuid, family from chain.families
@@ -24,5 +30,5 @@ as $$
 $$;
 
 comment on function chain.remote_adopt(text, text, jsonb) is
-'Pins the instance and the rules that chain.read_log gave. It does nothing while the family has an instance here, and
-never takes back one that was sealed.';
+'Pins the instance and the rules that chain.read_log gave. While the family has an instance here, it only notes
+whether the application has replaced that. It never takes back one that was sealed.';

@@ -50,7 +50,7 @@ pub async fn connect(options: &PgConnectOptions) -> Result<PgConnection> {
     match tokio::time::timeout(CONNECT_TIMEOUT, options.clone().disable_statement_logging().connect()).await {
         Ok(Ok(connection)) => Ok(connection),
         Ok(Err(error)) if !is_outage(&error) => {
-            Err(Misconfigured(format!("{place} refused the login in `database_url`: {}", describe(&error))).into())
+            Err(Misconfigured(format!("{place} refused the configured login: {}", describe(&error))).into())
         }
         Ok(Err(error)) => Err(Unreachable(format!("cannot reach {place}: {}", describe(&error))).into()),
         Err(_) => Err(Unreachable(format!("cannot reach {place}: no answer")).into()),

@@ -14,7 +14,7 @@ mod walk;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use futures::StreamExt;
 use sqlx::PgPool;
 use tokio::sync::{Mutex, OnceCell};
@@ -67,7 +67,7 @@ impl Verifier {
         sqlx::query("select chain.refuse_emitting_verifier()").execute(&pool).await?;
         let (source, remote) = match &config.application {
             Some(application) => (
-                crate::db::pool_at(config, &application.database, "projection").await?,
+                remote::reader(config, &application.database).await.context("`application_database_url`")?,
                 Some(Remote { application: application.name.clone(), in_bucket: settings.anchors_in_bucket() }),
             ),
             None => (pool.clone(), None),

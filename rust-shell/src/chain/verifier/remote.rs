@@ -2,16 +2,25 @@
 
 use serde_json::Value;
 use sqlx::PgPool;
+use sqlx::postgres::PgConnectOptions;
 use uuid::Uuid;
 
 use super::finding::Halt;
 use super::topology::Log;
 use super::{Verifier, census};
 use crate::chain::anchor::Signed;
+use crate::config::Config;
 
 pub struct Remote {
     pub application: String,
     pub in_bucket: bool,
+}
+
+/// An owner or superuser could also write there, so it is refused as it is for the verifier's own login.
+pub async fn reader(config: &Config, login: &PgConnectOptions) -> anyhow::Result<PgPool> {
+    let source = crate::db::pool_at(config, login, "projection").await?;
+    sqlx::query("select chain.refuse_emitting_verifier()").execute(&source).await?;
+    Ok(source)
 }
 
 impl Remote {
@@ -36,8 +45,7 @@ impl Verifier {
         let Some(application) = self.application() else { return Ok(()) };
         let unseen = sqlx::query_scalar::<_, String>("select * from chain.remote_unseen($1)").bind(application);
         for family in unseen.fetch_all(&self.pool).await? {
-            let adopt = sqlx::query("select chain.remote_adopt($1, $2, $3)").bind(application).bind(&family);
-            adopt.bind(self.read_log(&family).await?).execute(&self.pool).await?;
+            self.meet(&family).await?;
         }
         Ok(())
     }
@@ -47,6 +55,7 @@ impl Verifier {
         if self.remote.is_none() {
             return Ok(());
         }
+        self.meet(&log.family).await.map_err(Halt::Database)?;
         let census = match census::check(&self.source, log).await {
             // The family's own check comes next, and looks twice before it latches.
             Err(Halt::Found(_)) => return Ok(()),
@@ -55,6 +64,16 @@ impl Verifier {
         let backlog = self.read_log(&log.family).await.map_err(Halt::Database)?;
         let mirror = sqlx::query_scalar("select chain.remote_mirror($1, $2, $3)").bind(token);
         Halt::unless_held(mirror.bind(sqlx::types::Json(census)).bind(backlog).fetch_one(&self.pool).await)
+    }
+
+    /// The family's name in the central database.
+    pub(super) fn central_name(&self, log: &Log) -> String {
+        self.application().map_or_else(|| log.family.clone(), |application| format!("{application}-{}", log.family))
+    }
+
+    async fn meet(&self, family: &str) -> sqlx::Result<()> {
+        let adopt = sqlx::query("select chain.remote_adopt($1, $2, $3)").bind(self.application()).bind(family);
+        adopt.bind(self.read_log(family).await?).execute(&self.pool).await.map(drop)
     }
 
     async fn read_log(&self, family: &str) -> sqlx::Result<Option<Value>> {

@@ -79,7 +79,7 @@ impl Verifier {
             Err(Halt::Database(error)) => ("database_error", crate::db::describe(&error)),
             Err(Halt::Store(error)) => ("store_unreachable", error.to_string()),
         };
-        tracing::warn!(family = log.family, r#loop, error, "a verification run failed");
+        tracing::warn!(family = self.central_name(log), r#loop, error, "a verification run failed");
         Ok(Some(code))
     }
 
@@ -87,8 +87,9 @@ impl Verifier {
         let Finding { kind, place, evidence } = finding;
         let (epoch, shard) = place.unzip();
         // First, because the database under suspicion may refuse to record it.
-        tracing::error!(family = log.family, ?kind, r#loop, epoch, shard, evidence, "the audit chain is breached");
-        metrics::counter!("lazaretto_chain_breaches_total", "family" => log.family.clone()).increment(1);
+        let family = self.central_name(log);
+        tracing::error!(family, ?kind, r#loop, epoch, shard, evidence, "the audit chain is breached");
+        metrics::counter!("lazaretto_chain_breaches_total", "family" => family).increment(1);
 
         sqlx::query("select chain.incident_latch($1, $2, $3, $4, $5, $6)")
             .bind(token)

@@ -155,7 +155,9 @@ async fn a_successor_in_the_application_is_a_breach_until_the_central_admin_acce
     app.run("chain succeed --incident 1 --reason a-fresh-start").await.succeeds();
     pair.until("status = 'breached'").await;
 
-    central.run(&format!("chain succeed --incident {} --reason looked-into", pair.incident().await)).await.succeeds();
+    let accept = format!("chain succeed --incident {} --reason looked-into", pair.incident().await);
+    crate::support::eventually("the centre has seen the successor", async || central.run(&accept).await.code == 0)
+        .await;
     pair.log().await;
     pair.until_proven(1).await;
     let successor = app.sql("select instance_id from chain.status where family = 'audit'").await;
