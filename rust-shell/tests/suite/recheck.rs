@@ -4,7 +4,7 @@ use chrono::Utc;
 use lazaretto::clamd::probe::TEST_SIGNATURES_MARK;
 use lazaretto::local::test_signatures::write_daily;
 use serde_json::json;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::support::api::{Ask, id, outcome};
 use crate::support::{Stack, eicar, eventually};
@@ -15,7 +15,11 @@ async fn publish(stack: &Stack, version: u32, threats: &[&[u8]]) {
     let known = [("Eicar", &eicar[..]), ("Mark", TEST_SIGNATURES_MARK)];
     let detected: Vec<_> = known.into_iter().chain(threats.iter().map(|bytes| ("New.Threat", *bytes))).collect();
     write_daily(&stack.clamd.database, version, Utc::now(), &detected).unwrap();
-    tokio::net::UnixStream::connect(&stack.clamd.socket).await.unwrap().write_all(b"zRELOAD\0").await.unwrap();
+    // clamd may drop the command of a client that hangs up before the answer.
+    let (mut clamd, mut answer) = (tokio::net::UnixStream::connect(&stack.clamd.socket).await.unwrap(), Vec::new());
+    clamd.write_all(b"zRELOAD\0").await.unwrap();
+    clamd.read_to_end(&mut answer).await.unwrap();
+    assert_eq!(answer, b"RELOADING\0");
 }
 
 #[tokio::test]
