@@ -3,12 +3,12 @@
 set -euo pipefail
 
 if command -v minio >/dev/null; then
-    exec cargo test --locked --workspace --no-fail-fast
+    exec cargo test --locked --no-fail-fast
 fi
 
-cargo test --locked --workspace --no-fail-fast -- --skip s3::
+cargo test --locked --no-fail-fast -- --skip s3::
 echo
 echo "NOT RUN, because MinIO is missing:"
-cargo test --locked --workspace --quiet -- --list s3:: | sed -n 's/^\(.*\): test$/  \1/p'
+cargo test --locked --quiet -- --list s3:: | sed -n 's/^\(.*\): test$/  \1/p'
 echo "Put \`minio\` on PATH, or install micromamba and run this again: it then fetches MinIO from conda-forge."
 [ -z "${CI:-}" ]
