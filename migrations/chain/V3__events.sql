@@ -5,7 +5,7 @@ create table chain.staged (
     tenant text collate "C" not null,
     submitter text not null,
     event_id uuid not null,
-    route bigint not null constraint a_route_is_not_negative check (route >= 0),
+    route bigint not null,
     received_at timestamptz not null default clock_timestamp(),
     payload jsonb not null,
     payload_bytes int not null,
@@ -13,7 +13,7 @@ create table chain.staged (
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000, vacuum_truncate = false);
 
 -- Not unique, so that no writer waits for another. The drainer settles ids that raced.
-create index staged_by_event_id on chain.staged (event_id);
+create index staged_by_event_id on chain.staged (event_id) with (deduplicate_items = off);
 
 create table chain.parked (
     like chain.staged,
@@ -46,11 +46,13 @@ create table chain.events (
     constraint an_event_id_is_chained_once unique (event_id, family, tenant)
 );
 
-create index events_by_time on chain.events (tenant, family, occurred_at);
-create index events_by_type on chain.events (event_type, tenant, family, occurred_at);
-create index events_by_actor on chain.events (actor, tenant, family, occurred_at);
-create index events_by_resource on chain.events (resource, tenant, family, occurred_at);
-create index events_of_the_feed on chain.events (instance_id, epoch, shard, tenant, seq) where event_type like 'file.%';
+-- No two entries are alike, so looking for some to merge before each page split would be wasted.
+create index events_by_time on chain.events (tenant, family, occurred_at) with (deduplicate_items = off);
+create index events_by_type on chain.events (event_type, tenant, family, occurred_at) with (deduplicate_items = off);
+create index events_by_actor on chain.events (actor, tenant, family, occurred_at) with (deduplicate_items = off);
+create index events_by_resource on chain.events (resource, tenant, family, occurred_at) with (deduplicate_items = off);
+create index events_of_the_feed on chain.events (instance_id, epoch, shard, tenant, seq) with (deduplicate_items = off)
+where event_type like 'file.%';
 
 create table chain.archived_events (like chain.events including all);
 

@@ -1,4 +1,5 @@
--- Starting a query costs more than a small object does, so one query writes the top two levels of the whole batch.
+-- Sorting an object's keys costs more than writing it, and the events of a batch mostly share theirs. So the keys of
+-- the top two levels are sorted once, from a sample, and an object with any other key takes the general way.
 create or replace function chain._canonical_payloads(
     p_rows chain.staged[]
 )
@@ -6,19 +7,22 @@ returns text[]
 language plpgsql
 stable
 set jit = off
+set plan_cache_mode = force_generic_plan
 as $$
+declare
+    v_sample jsonb := to_jsonb(array(select payload from unnest(p_rows[:8])));
+    v_outer record := chain._shared_keys(v_sample);
+    v_inner record := chain._shared_keys(jsonb_path_query_array(v_sample, '$[*].* ? (@.type() == "object")'));
 begin
     return array(
-        select '{' || array_to_string(array(
-            select field.label || case jsonb_typeof(field.value)
-                when 'object' then '{' || array_to_string(array(
-                    select label || chain._canonical(value) from chain._members(field.value)
-                ), ',') || '}'
-                else chain._canonical(field.value)
-            end
-            from chain._members(batch.payload) as field
-        ), ',') || '}'
-        from unnest(p_rows) as batch
+        select case when chain._has_only(payload, v_outer.keys) then '{' || array_to_string(array(
+            select label || case when chain._has_only(field, v_inner.keys) then '{' || array_to_string(array(
+                select label || chain._canonical(value)
+                from chain._pick(field, v_inner.keys, v_inner.labels) as members (label, value)
+            ), ',') || '}' else chain._canonical(field) end
+            from chain._pick(payload, v_outer.keys, v_outer.labels) as fields (label, field)
+        ), ',') || '}' else chain._canonical(payload) end
+        from unnest(p_rows)
     );
 end;
 $$;

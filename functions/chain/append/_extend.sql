@@ -8,12 +8,16 @@ create or replace function chain._extend(
 returns bigint[]
 language plpgsql
 set enable_seqscan = off
+set plan_cache_mode = force_generic_plan
+set jit = off
 as $$
 declare
     v_source text := (chain._family(p_epoch.family)).source;
     v_seq bigint;
     v_hash bytea;
-    v_row record;
+    v_is_replay boolean[];
+    v_row chain.staged;
+    v_place int := 0;
     v_seqs bigint[] := array_fill(null::bigint, array[cardinality(p_rows)]);
     v_links bytea[] := array_fill(null::bytea, array[cardinality(p_rows)]);
     v_hashes bytea[] := v_links;
@@ -22,32 +26,20 @@ begin
     select seq, hash into strict v_seq, v_hash from chain.heads
     where instance_id = p_epoch.instance_id and epoch = p_epoch.epoch and shard = p_shard
     for update;
+    v_is_replay := chain._repeats(p_rows);
 
-    for v_row in
-        select
-            batch.ordinality::int as place, batch.id, batch.tenant, batch.submitter, batch.event_id, batch.received_at,
-            batch.canonical,
-            -- Null for an id that is new.
-            batch.payload = coalesce(
-                (select payload from chain._find(batch.family, batch.tenant, batch.event_id) limit 1),
-                case when row_number() over same_id > 1 then first_value(batch.payload) over same_id end
-            ) as is_replay
-        from unnest(p_rows, p_canonical) with ordinality
-            as batch (id, family, tenant, submitter, event_id, route, received_at, payload, payload_bytes, canonical)
-        where batch.route % p_epoch.shard_count = p_shard
-        window same_id as (partition by batch.event_id, batch.tenant order by batch.ordinality)
-        order by batch.ordinality
-    loop
-        if v_row.is_replay is null then
+    foreach v_row in array p_rows loop
+        v_place := v_place + 1;
+        if v_is_replay[v_place] is null then
             v_seq := v_seq + 1;
-            v_seqs[v_row.place] := v_seq;
-            v_links[v_row.place] := v_hash;
+            v_seqs[v_place] := v_seq;
+            v_links[v_place] := v_hash;
             v_hash := chain._event_hash(
                 p_epoch.instance_id, p_epoch.family, p_epoch.epoch, p_shard, v_seq, v_source,
-                v_row.tenant, v_row.submitter, v_row.event_id, v_row.received_at, v_hash, v_row.canonical
+                v_row.tenant, v_row.submitter, v_row.event_id, v_row.received_at, v_hash, p_canonical[v_place]
             );
-            v_hashes[v_row.place] := v_hash;
-        elsif not v_row.is_replay then
+            v_hashes[v_place] := v_hash;
+        elsif not v_is_replay[v_place] then
             v_conflicts := v_conflicts || v_row.id;
         end if;
     end loop;
@@ -72,4 +64,4 @@ end;
 $$;
 
 comment on function chain._extend(chain.epochs, int, chain.staged[], text[]) is
-'Chains those of the rows that belong to the shard, absorbing replays. Returns the ids of rows that conflict.';
+'Chains rows that belong to the shard, absorbing replays. Returns the ids of rows that conflict.';

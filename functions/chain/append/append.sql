@@ -20,7 +20,7 @@ declare
     );
     v_canonical text[] := chain._canonical_payloads(v_rows);
     v_epoch chain.epochs := chain._lock_active_epoch(p_family);
-    v_shard int;
+    v_part record;
     v_conflicts bigint[];
 begin
     if v_epoch.epoch is null then
@@ -28,8 +28,16 @@ begin
             using errcode = 'LC006', hint = 'Try again shortly, or use chain.log, which stages meanwhile.';
     end if;
 
-    for v_shard in select distinct (route % v_epoch.shard_count)::int from unnest(v_rows) order by 1 loop
-        v_conflicts := chain._extend(v_epoch, v_shard, v_rows, v_canonical);
+    for v_part in
+        select
+            ((staged).route % v_epoch.shard_count)::int as shard,
+            array_agg(staged order by (staged).id) as staged,
+            array_agg(canonical order by (staged).id) as canonical
+        from (select unnest(v_rows), unnest(v_canonical)) as batch (staged, canonical)
+        group by 1
+        order by 1
+    loop
+        v_conflicts := chain._extend(v_epoch, v_part.shard, v_part.staged, v_part.canonical);
         if v_conflicts <> '{}' then
             perform chain._refuse_conflict(v_conflicts[1]::int);
         end if;

@@ -8,7 +8,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_event_id uuid := case when p_new_event_id then chain._new_event_id() end;
+    v_event_id uuid := case when p_new_event_id then chain._new_id() end;
     v_row chain.parked := chain._unpark(p_id, 'chain.parked_retried', jsonb_build_object('new_event_id', v_event_id));
 begin
     v_event_id := coalesce(v_event_id, v_row.event_id);

@@ -7,12 +7,16 @@ returns text
 language sql
 immutable
 as $$
-    select case
-        when jsonb_typeof(p_value) in ('string', 'boolean', 'null') then p_value::text
-        when jsonb_typeof(p_value) <> 'number' then chain._canonical_container(p_value)
-        when length(p_value::text) <= 15 and abs(p_value::numeric) >= 1e-6 or p_value::numeric = 0
-            then trim_scale(p_value::numeric)::text
-        else chain._canonical_number(p_value::numeric)
+    select case jsonb_typeof(p_value)
+        when 'string' then p_value::text
+        when 'number' then case
+            when octet_length(p_value::text) <= 15 and abs(p_value::numeric) >= 1e-6 or p_value::numeric = 0
+                then trim_scale(p_value::numeric)::text
+            else chain._canonical_number(p_value::numeric)
+        end
+        when 'object' then chain._canonical_container(p_value)
+        when 'array' then chain._canonical_container(p_value)
+        else p_value::text
     end;
 $$;
 

@@ -8,41 +8,43 @@ returns chain.staged[]
 language plpgsql
 as $$
 declare
-    v_policy chain.policy;
-    v_names text[] := array(select jsonb_object_keys(p_family.fields));
+    v_rules record;
     v_event jsonb;
-    v_row chain.staged;
+    v_index int := 0;
+    v_bytes int;
+    v_given_id text;
+    v_event_id uuid;
+    v_any_id boolean;
     v_rows chain.staged[] := array[]::chain.staged[];
-    v_any_id boolean := false;
 begin
-    select * into v_policy from chain.policy;
-    if cardinality(p_events) > v_policy.max_batch_events then
-        raise exception 'a batch holds at most % events', v_policy.max_batch_events
+    select max_batch_events, max_event_bytes, max_event_depth, array(select jsonb_object_keys(p_family.fields)) as names
+    into v_rules from chain.policy;
+    if cardinality(p_events) > v_rules.max_batch_events then
+        raise exception 'a batch holds at most % events', v_rules.max_batch_events
             using errcode = 'LC004', hint = 'Send them in several batches.';
     end if;
 
-    v_row.family := p_family.family;
-    v_row.tenant := p_tenant;
-    v_row.submitter := p_submitter;
     foreach v_event in array p_events loop
-        v_row.id := cardinality(v_rows) + 1;
-        if jsonb_typeof(v_event) is distinct from 'object' then
-            perform chain._refuse_event('LC003', v_row.id::int, '', 'must be a JSON object', 'Nothing was logged.');
+        v_index := v_index + 1;
+        v_bytes := chain._check_bounds(v_event, v_index, v_rules.max_event_bytes, v_rules.max_event_depth);
+        v_given_id := v_event ->> 'event_id';
+        if v_event ? 'event_id' then
+            v_event := v_event - 'event_id';
         end if;
-        v_row.payload_bytes := chain._check_bounds(v_event, v_row.id::int, v_policy);
-        v_row.payload := chain._payload(v_event, v_row.id::int, p_family, v_names);
+        v_event := chain._payload(v_event, v_index, p_family, v_rules.names);
 
-        if v_event ->> 'event_id' is null then
-            v_row.event_id := chain._new_event_id();
-        elsif v_event ->> 'event_id' ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$' then
-            v_row.event_id := (v_event ->> 'event_id')::uuid;
+        if v_given_id is null then
+            v_event_id := chain._new_id();
+        elsif v_given_id ~* '^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$' then
+            v_event_id := v_given_id::uuid;
             v_any_id := true;
         else
-            perform chain._refuse_event('LC003', v_row.id::int, '/event_id', 'must be a UUID', 'Or leave it out.');
+            perform chain._refuse_event('LC003', v_index, '/event_id', 'must be a UUID', 'Or leave it out.');
         end if;
-        v_row.route := chain._route(v_row.event_id);
-        v_row.received_at := clock_timestamp();
-        v_rows := v_rows || v_row;
+        v_rows[v_index] := row(
+            v_index, p_family.family, p_tenant, p_submitter, v_event_id, chain._route(v_event_id), clock_timestamp(),
+            v_event, v_bytes
+        )::chain.staged;
     end loop;
 
     if v_any_id then

@@ -1,7 +1,8 @@
 create or replace function chain._check_bounds(
     p_event jsonb,
     p_index int,
-    p_policy chain.policy
+    p_max_bytes int,
+    p_max_depth int
 )
 returns int
 language plpgsql
@@ -10,12 +11,16 @@ declare
     v_path text;
     v_bytes int := pg_column_size(p_event) / 8;
 begin
+    if jsonb_typeof(p_event) is distinct from 'object' then
+        perform chain._refuse_event('LC003', p_index, '', 'must be a JSON object', 'Nothing was logged.');
+    end if;
+
     -- Cheap checks go first, so that nothing walks or prints a value that is far past a limit. In its binary form a
     -- value takes at most eight times the room of its text.
-    if v_bytes <= p_policy.max_event_bytes then
-        if p_event @? ('strict $.**{' || p_policy.max_event_depth + 1 || '}')::jsonpath then
+    if v_bytes <= p_max_bytes then
+        if p_event @? ('strict $.**{' || p_max_depth + 1 || '}')::jsonpath then
             perform chain._refuse_event(
-                'LC003', p_index, '', format('nests deeper than %s levels', p_policy.max_event_depth), 'Flatten it.'
+                'LC003', p_index, '', format('nests deeper than %s levels', p_max_depth), 'Flatten it.'
             );
         end if;
         v_path := chain._unsafe_number(p_event);
@@ -26,9 +31,9 @@ begin
         end if;
         v_bytes := octet_length(p_event::text);
     end if;
-    if v_bytes > p_policy.max_event_bytes then
+    if v_bytes > p_max_bytes then
         perform chain._refuse_event(
-            'LC004', p_index, '', format('is larger than %s bytes', p_policy.max_event_bytes),
+            'LC004', p_index, '', format('is larger than %s bytes', p_max_bytes),
             'Keep large content elsewhere, and log its digest.'
         );
     end if;
@@ -36,5 +41,5 @@ begin
 end;
 $$;
 
-comment on function chain._check_bounds(jsonb, int, chain.policy) is
-'Refuses an event that is too deep, too large or outside the number fence. Returns its size as text.';
+comment on function chain._check_bounds(jsonb, int, int, int) is
+'Refuses an event that is no object, too deep, too large or outside the number fence. Returns its size as text.';

@@ -17,8 +17,8 @@ begin
         return case when chain._canonical(p_value)::numeric <> p_value::numeric then '' end;
     end if;
 
-    -- Safe integers, and numbers of up to 9 + 6 digits, need no walk.
-    if not p_value @? 'strict $.** ? (@.type() == "number") ? (
+    -- Safe integers, and numbers of up to 9 + 6 digits, need no walk. What is no number fails each comparison.
+    if not p_value @? 'strict $.** ? (@ != 0) ? (
         @.abs() > 9007199254740991 || (@.floor() != @ && (@.abs() >= 1e9 || (@ * 1e6).floor() != @ * 1e6))
     )' then
         return null;

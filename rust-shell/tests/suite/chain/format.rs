@@ -75,10 +75,17 @@ async fn assert_all_agree(expression: &str, values: &[Value]) {
 async fn sql_and_rust_agree_on_generated_json() {
     let values = seeded(object_of(any_json()), 500);
     assert_all_agree("chain.canonical(value)", &values).await;
-    let as_drained = "(chain._canonical_payloads(array[
-        jsonb_populate_record(null::chain.staged, jsonb_build_object('payload', value))
-    ]))[1]";
-    assert_all_agree(as_drained, &values).await;
+    // The keys that a batch shares are taken from its first rows: the value's own, or those of others.
+    let other = json!({"": {"a": 1, "": 2}, "a": 3, "b": 4});
+    for others in [0, 1, 8] {
+        let as_drained = format!(
+            r#"(chain._canonical_payloads(array(
+                select jsonb_populate_record(null::chain.staged, jsonb_build_object('payload', payload))
+                from unnest(array_fill('{other}'::jsonb, array[{others}]) || value) as payload
+            )))[{others} + 1]"#
+        );
+        assert_all_agree(&as_drained, &values).await;
+    }
 }
 
 #[tokio::test]

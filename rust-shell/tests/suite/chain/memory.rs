@@ -13,7 +13,7 @@ async fn grow_to(rig: &Rig, events: i64) {
         rig.sql(
             r#"insert into chain.staged (family, tenant, submitter, event_id, route, payload, payload_bytes)
             select 'audit', 'default', 'test', id, chain._route(id), '{"type": "t", "actor": "a", "resource": "r"}', 44
-            from (select chain._new_event_id() from generate_series(1, 100000)) as ids (id)"#,
+            from (select chain._new_id() from generate_series(1, 100000)) as ids (id)"#,
         )
         .await;
         rig.until("select not exists (select from chain.staged)").await;
