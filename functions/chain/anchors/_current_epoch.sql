@@ -2,10 +2,14 @@ create or replace function chain._current_epoch(
     p_instance_id uuid
 )
 returns chain.epochs
-language sql
+language plpgsql
 stable
 as $$
-    select * from chain.epochs where instance_id = p_instance_id order by epoch desc limit 1;
+begin
+    return (
+        select epochs from chain.epochs where instance_id = p_instance_id order by epoch desc limit 1
+    );
+end;
 $$;
 
 comment on function chain._current_epoch(uuid) is

@@ -2,11 +2,15 @@ create or replace function chain._tips(
     p_epoch chain.epochs
 )
 returns jsonb
-language sql
+language plpgsql
 stable
 as $$
-    select jsonb_agg(jsonb_build_object('seq', seq, 'hash', encode(hash, 'hex')) order by shard)
-    from chain.heads where instance_id = p_epoch.instance_id and epoch = p_epoch.epoch;
+begin
+    return (
+        select jsonb_agg(jsonb_build_object('seq', seq, 'hash', encode(hash, 'hex')) order by shard)
+        from chain.heads where instance_id = p_epoch.instance_id and epoch = p_epoch.epoch
+    );
+end;
 $$;
 
 comment on function chain._tips(chain.epochs) is

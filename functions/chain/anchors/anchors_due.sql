@@ -7,12 +7,15 @@ returns table (
     newest_jws text,
     next_manifest text
 )
-language sql
+language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
 set jit = off
+set plan_cache_mode = force_generic_plan
 as $$
+begin
+    return query
     select
         instances.family,
         newest.jws,
@@ -41,6 +44,7 @@ as $$
         else (newest.seq is null or latest.state in ('active', 'closing'))
             and chain._tips_are_chained(latest, heads.tips)
     end;
+end;
 $$;
 
 comment on function chain.anchors_due(boolean) is

@@ -3,12 +3,15 @@ create or replace function chain.verifier_work(
     p_application text default null
 )
 returns setof jsonb
-language sql
+language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
 set jit = off
+set plan_cache_mode = force_generic_plan
 as $$
+begin
+    return query
     select jsonb_build_object(
         'log', chain._log_of(instances),
         'breached', breached,
@@ -59,6 +62,7 @@ as $$
         on family_row.instance_id = instances.instance_id and family_row.loop = 'family'
     where instances.sealed_at is null
     order by instances.family;
+end;
 $$;
 
 comment on function chain.verifier_work(text) is

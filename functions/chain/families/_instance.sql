@@ -2,10 +2,14 @@ create or replace function chain._instance(
     p_family text
 )
 returns chain.instances
-language sql
+language plpgsql
 stable
 as $$
-    select * from chain.instances where family = p_family and sealed_at is null;
+begin
+    return (
+        select instances from chain.instances where family = p_family and sealed_at is null
+    );
+end;
 $$;
 
 comment on function chain._instance(text) is

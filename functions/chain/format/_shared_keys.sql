@@ -8,7 +8,7 @@ stable
 as $$
 declare
     c_most constant int := 32;
-    v_union jsonb := '{}';
+    v_union jsonb := '{}'::jsonb;
 begin
     for v_index in 0 .. jsonb_array_length(p_objects) - 1 loop
         v_union := v_union || (p_objects -> v_index);

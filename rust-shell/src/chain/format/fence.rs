@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-const MAX_SAFE: f64 = 9_007_199_254_740_991.0;
+use super::MAX_SAFE;
 
 /// Whether valid JSON text holds a number that would hash like another.
 pub fn has_unsafe_number(json: &str) -> bool {
@@ -33,7 +33,8 @@ fn is_safe(number: &str) -> bool {
     }
     // Both spellings give the same double, so if their digits agree, so do their values.
     number.parse::<f64>().is_ok_and(|double| {
-        double <= MAX_SAFE && significant_digits(&super::canonical(&Value::from(double))) == significant_digits(number)
+        double <= MAX_SAFE as f64
+            && significant_digits(&super::canonical(&Value::from(double))) == significant_digits(number)
     })
 }
 

@@ -17,6 +17,8 @@ pub use self::fence::has_unsafe_number;
 /// The one version of the event formula, of routing, of genesis and of the manifest.
 pub const VERSION: i32 = 1;
 pub const ZERO_HASH: &str = "0000000000000000000000000000000000000000000000000000000000000000";
+/// The largest integer that no other shares a double with.
+const MAX_SAFE: u64 = (1 << 53) - 1;
 
 /// A place in a shard, with the hash that the chain has there, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,21 +73,23 @@ impl Shard {
     pub fn envelope(&self, event: &Event) -> String {
         let Self { instance, epoch, number, .. } = self;
         let Event { seq, event_id, previous_hash, .. } = event;
-        let mut text = String::with_capacity(1024);
-        text += &format!(r#"{{"domain":"lazaretto.event","epoch":{epoch},"event_id":"{event_id}","family":"#);
-        write_string(&mut text, &self.family);
-        text += &format!(r#","instance":"{instance}","payload":"#);
-        write_value(&mut text, event.payload);
-        text += &format!(
-            r#","previous_hash":"{previous_hash}","received_at":"{}","seq":{seq},"shard":{number},"source":"#,
-            utc(event.received_at)
+        let mut text = Vec::with_capacity(1024);
+        text.extend(
+            format!(r#"{{"domain":"lazaretto.event","epoch":{epoch},"event_id":"{event_id}","family":"#).bytes(),
         );
+        write_string(&mut text, &self.family);
+        text.extend(format!(r#","instance":"{instance}","payload":"#).bytes());
+        write_value(&mut text, event.payload);
+        let received_at = utc(event.received_at);
+        text.extend(format!(r#","previous_hash":"{previous_hash}","received_at":"{received_at}""#).bytes());
+        text.extend(format!(r#","seq":{seq},"shard":{number},"source":"#).bytes());
         write_string(&mut text, event.source);
-        text += r#","submitter":"#;
+        text.extend(br#","submitter":"#);
         write_string(&mut text, event.submitter);
-        text += r#","tenant":"#;
+        text.extend(br#","tenant":"#);
         write_string(&mut text, event.tenant);
-        text + r#","version":1}"#
+        text.extend(br#","version":1}"#);
+        String::from_utf8(text).expect("JSON is UTF-8")
     }
 }
 

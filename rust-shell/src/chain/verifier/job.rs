@@ -1,5 +1,6 @@
 //! Manual jobs: the same checks as a pass, over fixed targets, with no checkpoint moved.
 
+use futures::StreamExt;
 use serde::Deserialize;
 use sqlx::PgPool;
 use sqlx::types::Json;
@@ -10,6 +11,9 @@ use super::finding::{Halt, Kind};
 use super::topology::{Log, Place};
 use super::{Verifier, walk};
 use crate::chain::format::Tip;
+
+/// Somebody waits for a job, so the database reads some shards while others are hashed.
+const TARGETS_AT_ONCE: usize = 4;
 
 #[derive(sqlx::FromRow)]
 struct Job {
@@ -44,9 +48,11 @@ impl Verifier {
                 self.check_census_and_anchors(&log, Purpose::Audit { token }).await?;
                 family_checked = true;
             }
-            for target in targets.iter() {
+            let walks: Vec<_> = targets.iter().map(|target| self.reach(&log, token, target)).collect();
+            let mut tips = futures::stream::iter(walks).buffered(TARGETS_AT_ONCE).zip(futures::stream::iter(&*targets));
+            while let Some((tip, target)) = tips.next().await {
                 running = &target.r#loop;
-                reached.push(self.reach(&log, token, target).await?.hash);
+                reached.push(tip?.hash);
             }
             Ok(())
         }

@@ -110,7 +110,7 @@ impl Verifier {
         }
         if !unfinished && work.iter().any(|family| family.family_due || !family.breached && !family.shards.is_empty()) {
             // Work comes in bursts, so the next look is soon, and yet far enough off for a batch to gather.
-            self.stop.run_until_cancelled(tokio::time::sleep(self.poll_interval / 4)).await;
+            self.stop.run_until_cancelled(tokio::time::sleep(self.poll_interval / 2)).await;
             return Ok(true);
         }
         Ok(unfinished)
