@@ -5,8 +5,8 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
-const SETTINGS: &str = include_str!("../../../infra/clamd/clamd.conf");
-static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../infra/clamd/signatures");
+const SETTINGS: &str = include_str!("../../embedded/clamd/clamd.conf");
+static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/clamd/signatures");
 
 /// clamd cannot take a larger MaxFileSize.
 const MAX_SCAN_MIB: u64 = 2047;

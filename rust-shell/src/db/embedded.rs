@@ -2,9 +2,9 @@
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-static MIGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../migrations");
-static FUNCTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../functions");
-static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sql");
+static MIGRATIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/migrations");
+static FUNCTIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/functions");
+static SQL: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/sql");
 
 pub struct Script {
     pub path: String,
