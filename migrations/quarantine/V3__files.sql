@@ -1,6 +1,8 @@
 -- One spelling for each object, or a second row could name, and delete, the bytes of the first.
 create domain quarantine.object_key as text
-constraint an_object_key_is_a_plain_path_under_files check (value ~ '^files(/(?!\.\.?(/|$))[^/]+)+$');
+constraint an_object_key_is_a_plain_path_under_files check (
+    starts_with(value, 'files/') and not string_to_array(value, '/') && '{"", ., ..}'
+);
 
 create table quarantine.files (
     id uuid primary key,
@@ -161,6 +163,33 @@ create type quarantine.pass as (
     test_signatures boolean
 );
 
+-- A checked upload, about to become a file. Without an object it is a resumable one.
+create type quarantine.arrival as (
+    id uuid,
+    caller quarantine.caller,
+    declared jsonb,
+    size_bytes bigint,
+    object_key text,
+    sha256 text,
+    idempotency_key text
+);
+
+-- A locked file and the state that it is about to get. Only a pass that read `ours` says anything about the file.
+create type quarantine.ending as (
+    file quarantine.files,
+    upload_state text,
+    scan_status text,
+    reason text,
+    pass quarantine.pass,
+    ours boolean
+);
+
+create type quarantine.event as (
+    tenant text,
+    submitter text,
+    payload jsonb
+);
+
 create table quarantine.scanners (
     worker text primary key,
     reported_at timestamptz not null,
@@ -172,7 +201,9 @@ create table quarantine.scanners (
     definitions_at timestamptz,
     test_signatures boolean not null,
     probed_bytes bigint,
-    failed_probes text[]
+    failed_probes text[],
+    -- No file was due before this when the worker reported.
+    queue_starts_at timestamptz not null
 );
 
 -- Where a viewable file's bytes are, and what they must hash to.

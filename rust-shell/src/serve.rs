@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -93,7 +93,7 @@ impl Server {
             server.tasks.spawn(telemetry::watch_backlog(db.clone(), shutdown.clone()));
         }
         tracing::info!(address = %listener.local_addr()?, version = crate::VERSION, "listening");
-        server.tasks.spawn(http::serve(listener, http::router(api, health), shutdown, config.shutdown_grace));
+        server.tasks.spawn(http::serve(listener, http::router(config, api, health), config.clone(), shutdown));
         Ok(server)
     }
 
@@ -126,7 +126,14 @@ async fn open_files(config: &Config, role: &str, health: &mut Health) -> Result<
 }
 
 pub async fn listen(address: std::net::SocketAddr) -> Result<TcpListener, Misconfigured> {
-    TcpListener::bind(address).await.map_err(|error| Misconfigured(format!("cannot listen on {address}: {error}")))
+    let bind = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        // With the usual queue of 128, most of a burst would wait a second for its retry.
+        socket.listen(4096)
+    };
+    bind().map_err(|error| Misconfigured(format!("cannot listen on {address}: {error}")))
 }
 
 /// Readies this process to be a server. The token is cancelled by SIGTERM or Ctrl-C.

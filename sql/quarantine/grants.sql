@@ -4,6 +4,7 @@ grant execute on function
 quarantine.actor_trust,
 quarantine.admit,
 quarantine.register,
+quarantine.register_batch,
 quarantine.follow,
 quarantine.list,
 quarantine.open,

@@ -6,7 +6,10 @@ returns void
 language plpgsql
 as $$
 begin
-    update quarantine.tickets set files = files + p_files where id = p_ticket_id and files < max_files;
+    perform from quarantine.tickets where id = p_ticket_id and files < max_files;
+    if found and p_files > 0 then
+        update quarantine.tickets set files = files + p_files where id = p_ticket_id and files < max_files;
+    end if;
     if not found then
         raise exception 'the upload ticket is used up' using errcode = 'LZ041', hint = 'Ask for a new one.';
     end if;
@@ -14,4 +17,4 @@ end;
 $$;
 
 comment on function quarantine._draw_ticket is
-'Counts files against a ticket, and refuses if it has none left.';
+'Counts files against a ticket, and refuses if it has none left. Counting none takes no lock.';

@@ -7,20 +7,12 @@ create or replace function quarantine._announce(
 returns void
 language plpgsql
 as $$
+declare
+    v_event quarantine.event := quarantine._file_event(p_file, p_caller, p_type, p_data);
 begin
-    perform quarantine._stage(p_file.tenant, p_caller, p_type, 'file/' || p_file.id, jsonb_build_object(
-        'revision', p_file.revision,
-        'final', p_file.final,
-        'viewable', p_file.viewable,
-        'upload_state', p_file.upload_state,
-        'scan_status', p_file.scan_status,
-        'review_status', p_file.review_status,
-        'reason', p_file.reason,
-        'size_bytes', p_file.size_bytes,
-        'sha256', encode(p_file.sha256, 'hex')
-    ) || p_data);
+    perform chain._stage('files', v_event.tenant, v_event.submitter, v_event.payload);
 end;
 $$;
 
 comment on function quarantine._announce is
-'Stages an event about a file, with the state that the file now has.';
+'Stages one event about a file.';

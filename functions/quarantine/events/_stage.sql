@@ -9,14 +9,9 @@ returns void
 language plpgsql
 as $$
 begin
-    perform chain._stage('files', p_tenant, p_caller.submitter, jsonb_build_object(
-        'type', p_type,
-        'actor', p_caller.actor,
-        'resource', p_resource,
-        'data', jsonb_strip_nulls(p_data)
-    ));
+    perform chain._stage('files', p_tenant, p_caller.submitter, quarantine._event(p_caller, p_type, p_resource, p_data));
 end;
 $$;
 
 comment on function quarantine._stage is
-'Stages one event of the family files, without its nulls.';
+'Stages one event of the family files.';

@@ -10,20 +10,23 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._operator_in(p_tenant);
     v_item jsonb;
-    v_key text;
-    v_file quarantine.files;
+    v_arrivals quarantine.arrival[] := '{}';
+    v_files quarantine.files[];
 begin
     for v_item in select jsonb_array_elements(p_items) loop
         perform quarantine._check_upload(v_item, (v_item ->> 'size')::bigint, v_caller);
-        v_key := e'import\n' || (v_item ->> 'identity');
-        v_file := quarantine._create(
+        v_arrivals := v_arrivals || quarantine._arrival(
             v_caller, v_item, (v_item ->> 'size')::bigint, v_item ->> 'object_key', v_item ->> 'stored_sha256',
-            v_key, 'imported'
+            e'import\n' || (v_item ->> 'identity')
         );
-        delete from quarantine.deletions where object_key = v_file.object_key;
-        -- With no new file, another run of the same import was quicker.
-        return next coalesce(v_file.id, (quarantine._by_idempotency_key(p_tenant, v_key)).id);
     end loop;
+    v_files := quarantine._create(v_arrivals, 'imported');
+    delete from quarantine.deletions where object_key = any(array(select object_key from unnest(v_files)));
+
+    -- With no new file, another run of the same import was quicker.
+    return query
+    select coalesce(v_files[ordinality].id, (quarantine._by_idempotency_key(p_tenant, idempotency_key)).id)
+    from unnest(v_arrivals) with ordinality;
 end;
 $$;
 

@@ -41,7 +41,7 @@ begin
             delete from quarantine.rechecks where rechecks.file_id = v_due.file_id;
             continue;
         elsif v_due.attempts >= v_policy.max_attempts then
-            perform quarantine._plan_recheck(v_due.files, null, now());
+            perform quarantine._plan_rechecks(array[v_due.files], null, now());
             continue;
         end if;
         return query

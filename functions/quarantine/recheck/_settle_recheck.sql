@@ -23,10 +23,12 @@ begin
     elsif not quarantine._trusted(v_worker, p_pass) then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'outage');
     elsif quarantine._finding(p_pass) is distinct from 'malware_detected' then
-        perform quarantine._plan_recheck(v_file, p_pass, now());
+        perform quarantine._plan_rechecks(array[v_file], p_pass, now());
         return 'unchanged';
     end if;
-    perform quarantine._conclude(v_file, p_pass, 'complete', 'infected', 'malware_detected');
+    perform quarantine._conclude(
+        array[(v_file, 'complete', 'infected', 'malware_detected', p_pass, true)::quarantine.ending]
+    );
     perform quarantine._count_recheck_detection();
     return 'infected';
 end;

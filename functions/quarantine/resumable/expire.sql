@@ -18,7 +18,7 @@ begin
         for no key update skip locked
     loop
         delete from quarantine.uploads where file_id = v_file.id;
-        perform quarantine._conclude(v_file, null, 'failed', 'pending', 'upload_expired');
+        perform quarantine._end_unread(v_file, 'failed', 'pending', 'upload_expired');
         v_count := v_count + 1;
     end loop;
 

@@ -7,12 +7,14 @@ language plpgsql
 stable
 as $$
 begin
-    return (p_pass.size_bytes = p_file.size_bytes and case
-        when p_file.object_key is not null then decode(p_pass.sha256, 'hex') = p_file.sha256
-        else decode(p_pass.part_digests, 'hex') = (
-            select string_agg(sha256, '' order by start) from quarantine.parts where file_id = p_file.id
-        )
-    end) is true;
+    if p_pass.size_bytes is distinct from p_file.size_bytes then
+        return false;
+    elsif p_file.object_key is not null then
+        return (decode(p_pass.sha256, 'hex') = p_file.sha256) is true;
+    end if;
+    return (decode(p_pass.part_digests, 'hex') = (
+        select string_agg(sha256, '' order by start) from quarantine.parts where file_id = p_file.id
+    )) is true;
 end;
 $$;
 

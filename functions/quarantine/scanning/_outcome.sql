@@ -1,6 +1,8 @@
 create or replace function quarantine._outcome(
     p_file quarantine.files,
     p_pass quarantine.pass,
+    p_policy quarantine.policy,
+    out ours boolean,
     out retry text,
     out upload_state text,
     out scan_status text,
@@ -10,18 +12,17 @@ language plpgsql
 stable
 as $$
 declare
-    v_policy quarantine.policy := (select policy from quarantine.policy);
-    v_ours boolean := quarantine._ours(p_file, p_pass);
-    v_last_attempt boolean := p_file.attempts >= v_policy.max_attempts;
+    v_last_attempt boolean := p_file.attempts >= p_policy.max_attempts;
     v_failure text;
 begin
+    ours := quarantine._ours(p_file, p_pass);
     if p_file.block_digests is null then
         v_failure := coalesce(
             quarantine._mismatch(
                 p_file.declared_size, p_file.declared_sha256, p_pass.size_bytes, decode(p_pass.sha256, 'hex')
             ),
             case
-                when quarantine._type_denied(p_pass.media_type, v_policy.allowed_types, v_policy.denied_types)
+                when quarantine._type_denied(p_pass.media_type, p_policy.allowed_types, p_policy.denied_types)
                     or quarantine._type_denied(p_pass.media_type, p_file.ticket_types)
                 then 'file_type_denied'
             end
@@ -31,12 +32,12 @@ begin
 
     if p_pass.missing then
         scan_status := 'error'; reason := 'object_missing';
-    elsif not v_ours and not p_file.misread then
+    elsif not ours and not p_file.misread then
         -- One bad read must neither fail an upload, which deletes it, nor condemn the stored copy.
         retry := 'misread';
     elsif v_failure is not null then
         upload_state := 'failed'; scan_status := 'pending'; reason := v_failure;
-    elsif not v_ours then
+    elsif not ours then
         scan_status := 'error'; reason := 'identity_mismatch';
     elsif p_pass.answer = 'unscanned' and not p_file.was_held
         and (select skips from quarantine.scanner_status where worker = p_file.claimed_by)
@@ -58,7 +59,7 @@ begin
         reason := quarantine._finding(p_pass);
         scan_status := case
             when reason = 'malware_detected' then 'infected'
-            when v_policy.unscannable = 'block' then 'error'
+            when p_policy.unscannable = 'block' then 'error'
             else 'skipped'
         end;
     end if;

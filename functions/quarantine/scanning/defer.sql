@@ -10,8 +10,8 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 begin
-    if p_cause is null or p_cause not in ('fault', 'outage', 'shutdown', 'misread') then
-        raise exception 'the cause must be fault, outage, shutdown or misread'
+    if p_cause is null or p_cause not in ('fault', 'outage', 'shutdown', 'misread', 'unstarted') then
+        raise exception 'the cause must be fault, outage, shutdown, misread or unstarted'
             using errcode = 'LZ902', hint = 'Only a fault of the file itself costs an attempt.';
     end if;
 
@@ -25,6 +25,7 @@ begin
         due_at = now() + case p_cause
             when 'fault' then quarantine._backoff(attempts - 1)
             when 'outage' then quarantine._backoff(outages)
+            when 'unstarted' then queued_at - now()
             else interval '0'
         end
     where id = p_file_id and claim_token = p_token and generation = p_generation and not final;
@@ -34,5 +35,5 @@ end;
 $$;
 
 comment on function quarantine.defer is
-'Hands a claimed file back. The cause fault costs the attempt; outage, shutdown and misread do not. Returns '
+'Hands a claimed file back. Only the cause fault costs the attempt, and an unstarted file keeps its place. Returns '
 'deferred, or stale if the claim is no longer the caller''s.';

@@ -20,7 +20,14 @@ begin
 
     insert into quarantine.scanners
     select p_worker, now(), coalesce(store_reachable, true), may_skip is true, deadline,
-        engine, definitions, definitions_at, test_signatures is true, probed_bytes, failed_probes
+        engine, definitions, definitions_at, test_signatures is true, probed_bytes, failed_probes,
+        -- While an old transaction holds vacuum up, the queue starts with many dead rows, which claims can so skip.
+        -- An upload that takes longer than the margin to commit is seen at the next report.
+        least(now() - interval '5 seconds', (
+            select min(due_at) from unnest('{false, true}'::boolean[]) as kind, lateral (
+                select due_at from quarantine.files where bulk = kind and due_at <= now() order by due_at limit 1
+            ) as oldest
+        ))
     from jsonb_populate_record(null::quarantine.scanners, p_facts);
 
     select status.problem, status.fix, status.definitions_aging

@@ -9,11 +9,17 @@ returns table (
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
 as $$
 declare
+    v_policy quarantine.policy := (select policy from quarantine.policy);
     v_pass quarantine.pass;
     v_file quarantine.files;
     v_outcome record;
+    v_endings quarantine.ending[];
+    v_last_ended uuid;
 begin
     for v_pass in
         select * from jsonb_populate_recordset(null::quarantine.pass, '[]'::jsonb || p_passes) as pass
@@ -32,23 +38,31 @@ begin
 
         select * into v_file from quarantine.files
         where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final
+            and id is distinct from v_last_ended
         for no key update;
 
         if not found then
             outcome := quarantine._settle_recheck(v_pass);
             reason := case when outcome <> 'stale' then 'recheck' end;
         else
-            v_outcome := quarantine._outcome(v_file, v_pass);
+            v_outcome := quarantine._outcome(v_file, v_pass, v_policy);
             reason := coalesce(v_outcome.retry, v_outcome.reason);
             if v_outcome.retry is not null then
                 outcome := quarantine.defer(v_file.id, v_file.claim_token, v_file.generation, v_outcome.retry);
             else
-                perform quarantine._conclude(v_file, v_pass, v_outcome.upload_state, v_outcome.scan_status, reason);
+                v_endings := v_endings || (
+                    v_file, v_outcome.upload_state, v_outcome.scan_status, reason, v_pass, v_outcome.ours
+                )::quarantine.ending;
+                v_last_ended := v_file.id;
                 outcome := case when v_outcome.upload_state = 'failed' then 'failed' else v_outcome.scan_status end;
             end if;
         end if;
         return next;
     end loop;
+
+    if v_last_ended is not null then
+        perform quarantine._conclude(v_endings);
+    end if;
 end;
 $$;
 

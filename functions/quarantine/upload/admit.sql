@@ -1,7 +1,5 @@
 create or replace function quarantine.admit(
-    p_declared jsonb,
-    p_size_bytes bigint,
-    p_caller jsonb
+    p_uploads jsonb
 )
 returns table (
     max_bytes bigint,
@@ -12,16 +10,23 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload', p_or_ticket => true);
+    v_upload record;
+    v_caller quarantine.caller;
 begin
-    -- A retry may come after the ticket's last file.
-    if v_caller.ticket_id is not null and p_declared ->> 'idempotency_key' is null then
-        perform quarantine._draw_ticket(v_caller.ticket_id, p_files => 0);
-    end if;
-    return query select quarantine._check_upload(p_declared, p_size_bytes, v_caller), quarantine._object_key();
+    for v_upload in select * from jsonb_to_recordset(p_uploads) as (size_bytes bigint, declared jsonb, caller jsonb)
+    loop
+        v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+        -- A retry may come after the ticket's last file.
+        if v_caller.ticket_id is not null and v_upload.declared ->> 'idempotency_key' is null then
+            perform quarantine._draw_ticket(v_caller.ticket_id, p_files => 0);
+        end if;
+        max_bytes := quarantine._check_upload(v_upload.declared, v_upload.size_bytes, v_caller);
+        object_key := quarantine._object_key();
+        return next;
+    end loop;
 end;
 $$;
 
 comment on function quarantine.admit is
-'Refuses an upload before its bytes are read, where that is possible. Returns the most bytes to accept, and a fresh '
-'key to store them under.';
+'Refuses uploads before their bytes are read, where that is possible. Each in the array has the fields declared, '
+'caller and, if known, size_bytes. Each gets the most bytes to accept, and a fresh key to store them under.';

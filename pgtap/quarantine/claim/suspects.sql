@@ -16,6 +16,7 @@ select is(
 rollback;
 
 update quarantine.files set due_at = now() - interval '1 minute' where id = :'suspect';
+select fixture.worker();
 select is_empty(
     $$select quarantine.claim('w', 4, true)$$, 'until it has waited, and then the worker is left to run dry'
 );

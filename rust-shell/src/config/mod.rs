@@ -27,6 +27,10 @@ pub struct Config {
     pub listen: SocketAddr,
     pub public_url: Option<Url>,
     pub cors_origins: Vec<String>,
+    pub max_connections: usize,
+    /// In bytes.
+    pub transfer_memory: u64,
+    pub client_timeout: Duration,
     database: Option<PgConnectOptions>,
     logins: BTreeMap<&'static str, PgConnectOptions>,
     pub application: Option<Application>,
@@ -86,6 +90,9 @@ impl Config {
             cors_origins: source
                 .take_with("cors_origins", "a list of origins, such as https://portal.example.org", origins)?
                 .unwrap_or_default(),
+            max_connections: count(&mut source, "max_connections", 2048)?.min(1 << 20),
+            transfer_memory: (count(&mut source, "transfer_memory_mib", 96)? as u64).saturating_mul(1 << 20),
+            client_timeout: duration(&mut source, "client_timeout", Duration::from_secs(60))?,
             database: database(&mut source, "database_url")?,
             logins,
             application: Application::read(&mut source)?,

@@ -7,8 +7,6 @@ use sqlx::{PgPool, Result};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use crate::store::Stored;
-
 /// An uploaded file and its state.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct File {
@@ -122,26 +120,6 @@ pub enum Decision {
     Accept,
     Reject,
     Rescan,
-}
-
-/// The most bytes to accept, and the key to store them under.
-pub async fn admit(db: &PgPool, declared: &Declared, size: Option<i64>, caller: &Value) -> Result<(u64, String)> {
-    let call = sqlx::query_as::<_, (i64, String)>("select * from quarantine.admit($1, $2, $3)");
-    let (limit, key) = call.bind(Json(declared)).bind(size).bind(caller).fetch_one(db).await?;
-    Ok((limit as u64, key))
-}
-
-/// The outcome, and the file.
-pub async fn register(db: &PgPool, stored: &Stored, declared: &Declared, caller: &Value) -> Result<(String, File)> {
-    let (outcome, Json(file)) = sqlx::query_as("select * from quarantine.register($1, $2, $3, $4, $5)")
-        .bind(&stored.key)
-        .bind(stored.size as i64)
-        .bind(&stored.sha256)
-        .bind(Json(declared))
-        .bind(caller)
-        .fetch_one(db)
-        .await?;
-    Ok((outcome, file))
 }
 
 pub async fn show(db: &PgPool, id: Uuid, caller: &Value) -> Result<File> {

@@ -1,9 +1,11 @@
 //! Connections to PostgreSQL, and the meaning of its errors.
 
+pub mod batch;
 mod embedded;
 pub mod files;
 pub mod migrate;
 pub mod scanning;
+pub mod uploads;
 
 use std::time::Duration;
 
@@ -76,7 +78,12 @@ pub fn is_outage(error: &sqlx::Error) -> bool {
 
 /// Whether a failed call is known to have changed nothing. A connection that broke may have committed first.
 pub fn surely_rolled_back(error: &sqlx::Error) -> bool {
-    matches!(error, sqlx::Error::PoolTimedOut) || (refusal(error).is_some() && !is_outage(error))
+    matches!(error, sqlx::Error::PoolTimedOut) || is_refusal(error)
+}
+
+/// Whether the server objected to the call itself.
+fn is_refusal(error: &sqlx::Error) -> bool {
+    refusal(error).is_some() && !is_outage(error)
 }
 
 /// The message and hint, without the detail, where PostgreSQL quotes whole rows.

@@ -5,8 +5,17 @@ use sqlx::types::Json;
 use sqlx::{PgExecutor, PgPool, Result};
 use uuid::Uuid;
 
+use super::batch::{self, Outcome};
 use crate::clamd::reply::Version;
 use crate::config::Config;
+
+/// What a worker has room for.
+pub struct Capacity {
+    pub slots: usize,
+    pub large_slots: usize,
+    pub ahead: usize,
+    pub busy: bool,
+}
 
 #[derive(Serialize, sqlx::FromRow)]
 pub struct Claim {
@@ -22,6 +31,8 @@ pub struct Claim {
     pub scan: bool,
     #[serde(skip)]
     pub alone: bool,
+    #[serde(skip)]
+    pub large: bool,
     /// With these, `object_key` is where to assemble them.
     #[serde(skip)]
     pub part_keys: Option<Vec<String>>,
@@ -55,6 +66,13 @@ pub struct Provenance {
     #[serde(flatten)]
     pub version: Version,
     pub test_signatures: bool,
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Settled {
+    pub file_id: Uuid,
+    pub outcome: String,
+    pub reason: Option<String>,
 }
 
 /// What a worker knows of its store and its clamd.
@@ -121,20 +139,27 @@ pub async fn retire(db: &PgPool, worker: &str) -> Result<()> {
     sqlx::query("select quarantine.retire_scanner($1)").bind(worker).execute(db).await.map(drop)
 }
 
-pub async fn claim(db: &PgPool, worker: &str, slots: usize, busy: bool) -> Result<Vec<Claim>> {
-    let call = sqlx::query_as("select * from quarantine.claim($1, $2, $3)");
-    call.bind(worker).bind(slots as i32).bind(busy).fetch_all(db).await
+pub async fn claim(db: &PgPool, worker: &str, room: Capacity) -> Result<Vec<Claim>> {
+    let call = sqlx::query_as("select * from quarantine.claim($1, $2, $3, $4, $5)").bind(worker);
+    let call = call.bind(room.slots as i32).bind(room.busy).bind(room.large_slots as i32).bind(room.ahead as i32);
+    call.fetch_all(db).await
 }
 
-/// The outcome and its reason.
-pub async fn settle(db: &PgPool, claim: &Claim, facts: &Facts) -> Result<(String, Option<String>)> {
-    let call = sqlx::query_as("select outcome, reason from quarantine.settle($1 || $2)");
-    call.bind(Json(claim)).bind(Json(facts)).fetch_one(db).await
+pub async fn settle(db: &PgPool, passes: &[(&Claim, &Facts)]) -> Vec<Outcome<Settled>> {
+    #[derive(Serialize)]
+    struct Pass<'p> {
+        #[serde(flatten)]
+        claim: &'p Claim,
+        #[serde(flatten)]
+        facts: &'p Facts,
+    }
+    let passes: Vec<Pass> = passes.iter().map(|&(claim, facts)| Pass { claim, facts }).collect();
+    batch::call(db, "select * from quarantine.settle($1)", &passes).await
 }
 
-pub async fn defer(db: &PgPool, claim: &Claim, cause: &str) -> Result<(String, Option<String>)> {
-    let call = sqlx::query_as("select quarantine.defer($1, $2, $3, $4), $4");
-    call.bind(claim.file_id).bind(claim.token).bind(claim.generation).bind(cause).fetch_one(db).await
+pub async fn defer(db: &PgPool, claim: &Claim, cause: &str) -> Outcome<Settled> {
+    let call = sqlx::query_as("select $1 as file_id, quarantine.defer($1, $2, $3, $4) as outcome, $4 as reason");
+    Ok(call.bind(claim.file_id).bind(claim.token).bind(claim.generation).bind(cause).fetch_one(db).await?)
 }
 
 pub async fn requeue_unscanned(db: &PgPool, worker: &str) -> Result<i32> {

@@ -1,6 +1,8 @@
 //! Serves a file's bytes, each block verified before it is sent.
 
-use axum::body::Body;
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{RawPathParams, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
@@ -13,6 +15,7 @@ use uuid::Uuid;
 
 use super::extract::{Caller, Id, Params};
 use super::headers::{self, Wanted};
+use super::room::Reserved;
 use super::schemas::Binary;
 use super::{Api, Problem};
 use crate::db::files::Opened;
@@ -78,7 +81,8 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
     method: Method,
     request_headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    // A range is judged before the file is opened in earnest, so that a refused one is not recorded as a download.
+    // Room and range are judged before the file is opened in earnest, so that a refusal is not recorded as a download.
+    let mut reserved = api.outgoing.reserve(if method == Method::HEAD { 0 } else { store::BLOCK }).await?;
     let ranged = request_headers.contains_key(header::RANGE);
     let mut file = open(ranged || method == Method::HEAD).await?;
     let (size, etag) = (file.size_bytes, format!("\"{}\"", file.sha256));
@@ -111,8 +115,11 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
 
     let damage = Damage { api: api.clone(), id: file.file_id, key: key.clone(), generation: file.generation };
     let recorded = Recorded { key, size, block_digests: file.block_digests.into() };
-    match verified::read(&api.store, recorded, range).await {
+    let ample = api.outgoing.resize(&mut reserved, verified::ample_memory(size));
+    match verified::read(&api.store, recorded, range, ample).await {
         Ok(blocks) => {
+            let reserved = Arc::new(reserved);
+            let blocks = blocks.map_ok(move |bytes| Bytes::from_owner(Unsent { bytes, _room: reserved.clone() }));
             // An error in the body makes the server break the connection short of the promised length.
             let body = Body::from_stream(blocks.or_else(move |error| {
                 let damage = damage.clone();
@@ -125,6 +132,18 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
             // The file was deleted or blocked meanwhile, which is the better answer.
             (error, false) => Err(open(true).await.map_or_else(Problem::from, |_| error.into())),
         },
+    }
+}
+
+/// The last block outlives its stream until the client has read it, and so must the reservation.
+struct Unsent {
+    bytes: Bytes,
+    _room: Arc<Reserved>,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 

@@ -1,5 +1,6 @@
 //! Showing and listing files, and waiting for a verdict.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
@@ -74,13 +75,13 @@ pub async fn until_final<Look: Future<Output = sqlx::Result<File>>>(
     api: &Api,
     mut file: File,
     Wait(wait): Wait,
-    mut settled: Receiver<Uuid>,
+    mut settled: Receiver<Arc<[Uuid]>>,
     look: impl Fn() -> Look,
 ) -> File {
     let deadline = Instant::now() + wait;
     let mut poll = FIRST_POLL;
     while !file.r#final && Instant::now() < deadline && !api.shutdown.is_cancelled() {
-        let bell = async { while settled.recv().await.is_ok_and(|id| id != file.id) {} };
+        let bell = async { while settled.recv().await.is_ok_and(|ids| !ids.contains(&file.id)) {} };
         let _ = timeout_at(deadline.min(Instant::now() + poll), bell).await;
         poll = SLOWEST_POLL.min(poll * 2);
         // What we have is still a true answer, and an upload must not seem to have failed after it was registered.

@@ -16,6 +16,7 @@ mod linger;
 mod openapi;
 mod problem;
 pub mod refusals;
+mod room;
 pub mod schemas;
 mod server;
 mod tus;
@@ -37,8 +38,10 @@ use utoipa_axum::routes;
 pub use self::browsers::TicketRequest;
 pub use self::health::Health;
 use self::problem::Problem;
+use self::room::Room;
 pub use self::server::serve;
 use crate::config::Config;
+use crate::db::uploads::Uploads;
 use crate::scan::Bells;
 use crate::store::Store;
 
@@ -48,7 +51,11 @@ pub const ACTOR_HEADER: &str = "lazaretto-actor";
 pub struct Api {
     config: Arc<Config>,
     db: PgPool,
+    uploads: Arc<Uploads>,
     store: Store,
+    /// Apart, so that slow downloads cannot keep uploads out, or the reverse.
+    incoming: Room,
+    outgoing: Room,
     bells: Arc<Bells>,
     actors: Arc<actors::Verifier>,
     shutdown: CancellationToken,
@@ -56,7 +63,17 @@ pub struct Api {
 
 impl Api {
     pub fn new(config: &Config, db: PgPool, store: Store, bells: Arc<Bells>, shutdown: CancellationToken) -> Self {
-        Self { config: Arc::new(config.clone()), db, store, bells, actors: Arc::default(), shutdown }
+        Self {
+            config: Arc::new(config.clone()),
+            uploads: Arc::new(Uploads::start(&db)),
+            db,
+            store,
+            incoming: Room::new(config.transfer_memory / 2),
+            outgoing: Room::new(config.transfer_memory / 2),
+            bells,
+            actors: Arc::default(),
+            shutdown,
+        }
     }
 
     /// `path` as clients reach it, if `public_url` says how.
@@ -66,8 +83,7 @@ impl Api {
 }
 
 /// A process without the API role still answers for its health and metrics.
-pub fn router(api: Option<Api>, health: Health) -> Router {
-    let cors = browsers::cors(api.as_ref().map_or(&[], |api| &api.config.cors_origins));
+pub fn router(config: &Config, api: Option<Api>, health: Health) -> Router {
     let console = api.clone().map(console::router).unwrap_or_default();
     let operations = OpenApiRouter::new()
         .routes(routes!(upload::upload, files::list))
@@ -84,16 +100,31 @@ pub fn router(api: Option<Api>, health: Health) -> Router {
         .merge(tus::router())
         .merge(feed::router())
         .merge(chain::router());
-    openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))
-        .merge(console)
-        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))
-        .method_not_allowed_fallback(async || {
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "This path does not take that method.")
-        })
+    let routes =
+        openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))
+            .merge(console)
+            .fallback(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such path."))
+            .method_not_allowed_fallback(async || {
+                Problem::new(
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    "method_not_allowed",
+                    "This path does not take that method.",
+                )
+            });
+    with_layers(routes, config)
+}
+
+/// For connections past the limit.
+fn refusing_router(config: &Config) -> Router {
+    with_layers(Router::new().fallback(async || Problem::overloaded()), config)
+}
+
+fn with_layers(routes: Router, config: &Config) -> Router {
+    routes
         // Each handler that reads a body sets its own limit.
         .layer(DefaultBodyLimit::disable())
-        .layer(middleware::map_request(linger::guard_body))
-        .layer(cors)
+        .layer(middleware::map_request_with_state(config.client_timeout, linger::guard_body))
+        .layer(browsers::cors(&config.cors_origins))
         .layer(middleware::from_fn(tus::advertise))
         .layer(middleware::from_fn(finish))
 }

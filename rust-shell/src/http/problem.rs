@@ -1,5 +1,7 @@
 //! RFC 9457 problem documents, and the one place where failures become them.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -46,6 +48,10 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, "body_incomplete", "The body was cut off or stalled before its end.")
     }
 
+    pub fn overloaded() -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "overloaded", "The server is busy. Try again shortly.")
+    }
+
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!(%cause, "a request failed");
         Self::new(
@@ -63,6 +69,12 @@ impl Problem {
 
 impl From<sqlx::Error> for Problem {
     fn from(error: sqlx::Error) -> Self {
+        Arc::new(error).into()
+    }
+}
+
+impl From<Arc<sqlx::Error>> for Problem {
+    fn from(error: Arc<sqlx::Error>) -> Self {
         let sqlstate = db::sqlstate(&error).unwrap_or_default();
         if let Some((status, code)) = refusals::find(sqlstate) {
             let mut detail = db::describe(&error);

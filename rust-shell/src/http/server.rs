@@ -1,5 +1,6 @@
-//! Accepts connections. Unlike `axum::serve`, it gives up on a client that never finishes its headers.
+//! Accepts connections, up to a limit, and gives up on clients that stop sending their headers or reading the answer.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -8,21 +9,61 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
 
 /// Also how long an idle connection is kept: longer than load balancers keep theirs, so that they close first.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
+/// What each connection may buffer, and so the limit on a request's headers.
+const BUFFER: usize = 32 << 10;
+/// Past the limit, this many connections at a time are told so. More wait in the kernel's queue.
+const BEING_REFUSED: usize = 128;
+const TIME_TO_REFUSE: Duration = Duration::from_secs(2);
+/// Descriptors for the database, clamd, the store and the refusals.
+const OTHER_FILES: usize = 512;
 
-pub async fn serve(mut listener: TcpListener, router: Router, shutdown: CancellationToken, grace: Duration) {
+pub async fn serve(mut listener: TcpListener, router: Router, config: Config, shutdown: CancellationToken) {
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT);
+    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(BUFFER);
+    let refusing = super::refusing_router(&config);
+    let served = Arc::new(Semaphore::new(affordable_connections(config.max_connections)));
+    let refused = Arc::new(Semaphore::new(BEING_REFUSED));
     let connections = GracefulShutdown::new();
-    while let Some((stream, _)) = shutdown.run_until_cancelled(Listener::accept(&mut listener)).await {
+    let mut accept = async || {
+        let (stream, _) = Listener::accept(&mut listener).await;
         let _ = stream.set_nodelay(true);
-        let connection = http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
-        tokio::spawn(connections.watch(connection));
-    }
+        let mut stream = TimeoutStream::new(stream);
+        stream.set_write_timeout(Some(config.client_timeout));
+        let stream = TokioIo::new(Box::pin(stream));
+        if let Ok(place) = served.clone().try_acquire_owned() {
+            let connection = connections.watch(http.serve_connection(stream, TowerToHyperService::new(router.clone())));
+            tokio::spawn(async move { (connection.await, drop(place)) });
+        } else {
+            let place = refused.clone().acquire_owned().await;
+            let connection = http.serve_connection(stream, TowerToHyperService::new(refusing.clone()));
+            tokio::spawn(async move { (tokio::time::timeout(TIME_TO_REFUSE, connection).await, drop(place)) });
+        }
+    };
+    while shutdown.run_until_cancelled(accept()).await.is_some() {}
     drop(listener);
-    let _ = tokio::time::timeout(grace, connections.shutdown()).await;
+    let _ = tokio::time::timeout(config.shutdown_grace, connections.shutdown()).await;
+}
+
+/// Each connection may need a socket and a file. Running out of descriptors would cut off the database as well.
+fn affordable_connections(wanted: usize) -> usize {
+    let needed = (2 * wanted + OTHER_FILES) as u64;
+    let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) else { return wanted };
+    let raised = needed.clamp(soft, hard);
+    let limit = setrlimit(Resource::RLIMIT_NOFILE, raised, hard).map_or(soft, |()| raised);
+    if limit >= needed {
+        return wanted;
+    }
+    let affordable = ((limit as usize).saturating_sub(OTHER_FILES) / 2).max(16);
+    tracing::warn!(limit, affordable, "the limit on open files allows fewer connections than max_connections");
+    affordable
 }

@@ -76,8 +76,9 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     // A form's length only says how large its file is at least.
     let size =
         if is_form { length.map(|length| length - form::OVERHEAD as i64).filter(|size| *size > 0) } else { length };
-    let (limit, key) = files::admit(&api.db, &declared, size, &caller).await?;
+    let (limit, key) = api.uploads.admit(&declared, size, &caller).await?;
 
+    let _room = api.incoming.reserve_for_storing(length.map(|length| length as u64)).await?;
     let mut writer = api.store.writer(key).await?;
     let copied = match is_form {
         true => form::copy(request, &mut declared, &mut writer, limit).await,
@@ -85,7 +86,7 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     };
     let judged = match copied {
         Ok(()) if writer.size() == 0 || writer.size() > limit => {
-            let refusal = files::admit(&api.db, &declared, Some(writer.size() as i64), &caller).await.err();
+            let refusal = api.uploads.admit(&declared, Some(writer.size() as i64), &caller).await.err();
             // With no refusal the limit was raised meanwhile, but the rest of the body is lost all the same.
             Err(refusal.map_or_else(Problem::body_incomplete, Problem::from))
         }
@@ -97,7 +98,7 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     }
     let stored = writer.finish().await?;
 
-    let registered = files::register(&api.db, &stored, &declared, &caller).await;
+    let registered = api.uploads.register(&stored, &declared, &caller).await;
     let unneeded = match &registered {
         Ok((outcome, _)) => outcome == "replayed",
         // Without a clear refusal the row may have been committed, and its bytes must stay.

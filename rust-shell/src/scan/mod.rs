@@ -1,10 +1,12 @@
 //! The scan worker: claim, one read through clamd, settle.
 
+mod fitness;
 pub mod housekeeping;
 mod inspection;
 mod media_type;
 mod pass;
 pub mod prover;
+mod settler;
 mod source;
 pub mod worker;
 
@@ -29,7 +31,7 @@ pub struct Scanner {
 /// Shortcuts between the API and a scanner in the same process. Both also poll, for the sake of other processes.
 pub struct Bells {
     pub queued: Notify,
-    pub settled: broadcast::Sender<Uuid>,
+    pub settled: broadcast::Sender<Arc<[Uuid]>>,
 }
 
 impl Default for Bells {

@@ -1,6 +1,4 @@
-//! One read of a claimed file, and the report of what it showed.
-
-use std::time::Duration;
+//! One read of a claimed file.
 
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -11,40 +9,26 @@ use super::prover::Proven;
 use super::source::Source;
 use crate::clamd::reply::Reply;
 use crate::clamd::{Fault, Instream};
-use crate::db::scanning::{self, Claim, Facts};
-use crate::{db, store};
+use crate::db::scanning::{Claim, Facts};
+use crate::store;
 
 /// Why a pass has no facts to report, as a cause for `quarantine.defer`.
-type Cause = &'static str;
+pub type Cause = &'static str;
 
-/// Runs the pass and settles or defers the file. False if the store or clamd should be looked at again.
-pub async fn run(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, hand_back: &CancellationToken) -> bool {
-    let started = Instant::now();
-    let deadline = started + scanner.config.scan_deadline;
-    let seen = hand_back.run_until_cancelled(look(scanner, claim, clamd, deadline)).await.unwrap_or(Err("shutdown"));
+pub struct Claimed {
+    pub claim: Claim,
+    /// The lease began about now, so the deadline does too.
+    pub at: Instant,
+}
 
-    // Reporting is fenced, so it is safe to repeat, and a database outage should not cost the file its attempt.
-    let reported = loop {
-        let reported = match &seen {
-            Ok(facts) => scanning::settle(&scanner.db, claim, facts).await,
-            Err(cause) => scanning::defer(&scanner.db, claim, cause).await,
-        };
-        if !reported.as_ref().is_err_and(db::is_outage) || hand_back.is_cancelled() {
-            break reported;
-        }
-        tokio::time::sleep(Duration::from_millis(250)).await;
-    };
-    match reported {
-        Ok((outcome, reason)) => {
-            tracing::info!(file = %claim.file_id, outcome, reason, "pass ended");
-            let labels = [("outcome", outcome), ("reason", reason.unwrap_or_default())];
-            metrics::counter!("lazaretto_scan_outcomes_total", &labels).increment(1);
-            metrics::histogram!("lazaretto_pass_duration_seconds").record(started.elapsed());
-            let _ = scanner.bells.settled.send(claim.file_id);
-        }
-        Err(error) => tracing::error!(file = %claim.file_id, error = db::describe(&error), "pass went unreported"),
-    }
-    seen.is_ok()
+pub async fn run(
+    scanner: &Scanner,
+    Claimed { claim, at }: &Claimed,
+    clamd: Option<&mut Proven>,
+    hand_back: &CancellationToken,
+) -> Result<Facts, Cause> {
+    let looking = look(scanner, claim, clamd, *at + scanner.config.scan_deadline);
+    hand_back.run_until_cancelled(looking).await.unwrap_or(Err("shutdown"))
 }
 
 async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {

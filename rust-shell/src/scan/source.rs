@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt};
 use sha2::{Digest, Sha256};
 
 use crate::db::scanning::Claim;
-use crate::store::{BLOCK, Blocks, Error, Store, Writer};
+use crate::store::{BLOCK, Blocks, Error, Sink, Store};
 
 /// How many parts are being fetched at once, so that small ones do not each cost a round trip.
 const PARTS_AHEAD: usize = 4;
@@ -21,7 +21,7 @@ pub struct Assembly {
     current: Option<(Blocks, Sha256)>,
     part_digests: Vec<u8>,
     buffer: BytesMut,
-    writer: Writer,
+    sink: Sink,
 }
 
 impl Source {
@@ -30,13 +30,13 @@ impl Source {
         let Some((keys, sizes)) = claim.part_keys.clone().zip(claim.part_sizes.clone()) else {
             return Ok(Self::Object(store.blocks(&claim.object_key, 0..claim.size_bytes + 1).await?.1));
         };
-        let (writer, store) = (store.writer(claim.object_key.clone()).await?, store.clone());
+        let (sink, store) = (store.sink(claim.object_key.clone()).await?, store.clone());
         let parts = stream::iter(keys.into_iter().zip(sizes)).map(move |(key, size)| {
             let store = store.clone();
             async move { Ok(store.blocks(&key, 0..size as u64 + 1).await?.1) }
         });
         let parts = parts.buffered(PARTS_AHEAD).boxed();
-        let assembly = Assembly { parts, current: None, part_digests: Vec::new(), buffer: BytesMut::new(), writer };
+        let assembly = Assembly { parts, current: None, part_digests: Vec::new(), buffer: BytesMut::new(), sink };
         Ok(Self::Parts(Box::new(assembly)))
     }
 
@@ -50,7 +50,7 @@ impl Source {
     /// Makes an assembled object durable, and returns the digests of its parts.
     pub async fn finish(self) -> Result<Option<String>, Error> {
         let Self::Parts(assembly) = self else { return Ok(None) };
-        assembly.writer.finish().await?;
+        assembly.sink.finish().await?;
         Ok(Some(hex::encode(assembly.part_digests)))
     }
 }
@@ -77,7 +77,7 @@ impl Assembly {
             return Ok(None);
         }
         let block = self.buffer.split_to(self.buffer.len().min(BLOCK as usize)).freeze();
-        self.writer.write(block.clone()).await?;
+        self.sink.write(&block).await?;
         Ok(Some(block))
     }
 }

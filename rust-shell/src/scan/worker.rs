@@ -1,54 +1,69 @@
-//! The loop that reports on its store and clamd, and keeps its slots filled with passes.
+//! The loop that keeps a scanner's slots filled with passes.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
 use tokio::task::{JoinError, JoinSet};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::Scanner;
+use super::fitness::Reporter;
+use super::pass::{self, Claimed};
 use super::prover::{Proven, Prover};
-use super::{Scanner, pass};
+use super::settler::{Ended, Settler};
 use crate::db;
-use crate::db::scanning::{self, Fitness, Report};
+use crate::db::scanning::{self, Capacity};
 
 const POLL: Duration = Duration::from_millis(200);
-const REPORT_EVERY: Duration = Duration::from_secs(5);
-const FIRST_RETRY: Duration = Duration::from_millis(100);
-const LAST_RETRY: Duration = Duration::from_secs(2);
+const DATABASE_RETRY: Duration = Duration::from_secs(1);
+/// Small files are scanned faster than they can be claimed one by one.
+const CLAIM_AHEAD: usize = 32;
+/// A file that was claimed ahead goes back to the queue if no slot has come free by then.
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
 
 struct Worker {
     scanner: Arc<Scanner>,
     prover: Prover,
-    passes: JoinSet<(bool, Option<Proven>)>,
+    reporter: Reporter,
+    waiting: VecDeque<Claimed>,
+    passes: JoinSet<(Ended, Option<Proven>)>,
+    large_slots: Arc<Semaphore>,
+    settler: Settler,
     hand_back: CancellationToken,
     running_suspect: bool,
-    fitness: Option<Fitness>,
-    report_due: Instant,
-    retry: Duration,
 }
 
 pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
+    let (slots, hand_back) = (scanner.config.scan_concurrency, CancellationToken::new());
     let mut worker = Worker {
-        prover: Prover::new(&scanner.config),
         scanner: scanner.clone(),
+        prover: Prover::new(&scanner.config),
+        reporter: Reporter::new(),
+        waiting: VecDeque::new(),
         passes: JoinSet::new(),
-        hand_back: CancellationToken::new(),
+        // A quarter of the slots is kept from large files, so that they cannot starve the small ones.
+        large_slots: Arc::new(Semaphore::new((slots * 3 / 4).max(1))),
+        settler: Settler::new(scanner.clone(), hand_back.clone()),
+        hand_back,
         running_suspect: false,
-        fitness: None,
-        report_due: Instant::now(),
-        retry: FIRST_RETRY,
     };
     while !shutdown.is_cancelled() {
+        worker.start_waiting();
+        if worker.free_slots() > 0 || worker.settler.due().is_some_and(|due| due <= Instant::now()) {
+            worker.settler.send();
+        }
         if let Err(error) = worker.fill_slots(&shutdown).await {
             tracing::warn!(error = db::describe(&error), "the scanner cannot reach the database");
-            worker.report_due = Instant::now();
-            shutdown.run_until_cancelled(sleep(LAST_RETRY / 2)).await;
+            worker.reporter.doubt();
+            shutdown.run_until_cancelled(sleep(DATABASE_RETRY)).await;
         }
         tokio::select! {
             Some(ended) = worker.passes.join_next() => worker.take_back(ended),
             () = scanner.bells.queued.notified() => {}
-            () = sleep(POLL) => {}
+            () = sleep_until(worker.settler.due().unwrap_or_else(|| Instant::now() + POLL)) => {}
             () = shutdown.cancelled() => {}
         }
         while let Some(ended) = worker.passes.try_join_next() {
@@ -59,34 +74,72 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
 }
 
 impl Worker {
+    fn free_slots(&self) -> usize {
+        self.scanner.config.scan_concurrency - self.passes.len()
+    }
+
     async fn fill_slots(&mut self, shutdown: &CancellationToken) -> sqlx::Result<()> {
         let scanner = self.scanner.clone();
         self.running_suspect &= !self.passes.is_empty();
-        let free = scanner.config.scan_concurrency - self.passes.len();
-        if free == 0 || self.running_suspect {
+        if self.free_slots() == 0 || self.running_suspect {
             return Ok(());
         }
-        if Instant::now() >= self.report_due {
-            let Some(reported) = shutdown.run_until_cancelled(self.report(false)).await else { return Ok(()) };
+        if self.reporter.is_due() {
+            let report = self.reporter.report(&scanner, &mut self.prover, false);
+            let Some(reported) = shutdown.run_until_cancelled(report).await else { return Ok(()) };
             reported?;
         }
 
-        for claim in scanning::claim(&scanner.db, &scanner.name, free, !self.passes.is_empty()).await? {
+        let capacity = Capacity {
+            slots: self.free_slots(),
+            large_slots: self.large_slots.available_permits(),
+            ahead: CLAIM_AHEAD,
+            busy: !self.passes.is_empty(),
+        };
+        let claims = scanning::claim(&scanner.db, &scanner.name, capacity).await?;
+        self.running_suspect = claims.iter().any(|claim| claim.alone);
+        if self.running_suspect {
             // If clamd breaks now, it must be this file's doing. Should the report fail, the pass gets no session.
-            if claim.alone && !matches!(shutdown.run_until_cancelled(self.report(true)).await, Some(Ok(()))) {
+            let report = self.reporter.report(&scanner, &mut self.prover, true);
+            if !matches!(shutdown.run_until_cancelled(report).await, Some(Ok(()))) {
                 self.prover.disconnect();
             }
-            self.running_suspect = claim.alone;
-            let mut clamd = if claim.scan { self.prover.lend() } else { None };
-            let (scanner, hand_back) = (scanner.clone(), self.hand_back.clone());
-            self.passes.spawn(async move { (pass::run(&scanner, &claim, clamd.as_mut(), &hand_back).await, clamd) });
         }
+        let at = Instant::now();
+        self.waiting.extend(claims.into_iter().map(|claim| Claimed { claim, at }));
+        self.start_waiting();
         Ok(())
     }
 
-    fn take_back(&mut self, ended: Result<(bool, Option<Proven>), JoinError>) {
+    fn start_waiting(&mut self) {
+        if self.waiting.front().is_some_and(|claimed| claimed.at.elapsed() > LONGEST_WAIT) {
+            self.give_up_waiting();
+        }
+        while self.free_slots() > 0
+            && let Some(claimed) = self.waiting.pop_front()
+        {
+            let mut clamd = if claimed.claim.scan { self.prover.lend() } else { None };
+            let large_slot = claimed.claim.large.then(|| self.large_slots.clone().try_acquire_owned());
+            let (scanner, hand_back) = (self.scanner.clone(), self.hand_back.clone());
+            self.passes.spawn(async move {
+                let seen = pass::run(&scanner, &claimed, clamd.as_mut(), &hand_back).await;
+                drop(large_slot);
+                ((claimed, seen), clamd)
+            });
+        }
+    }
+
+    fn give_up_waiting(&mut self) {
+        self.waiting.drain(..).for_each(|claimed| self.settler.add((claimed, Err("unstarted"))));
+    }
+
+    fn take_back(&mut self, ended: Result<(Ended, Option<Proven>), JoinError>) {
         let all_well = match ended {
-            Ok((completed, clamd)) => clamd.is_none_or(|clamd| self.prover.take_back(clamd)) && completed,
+            Ok((ended, clamd)) => {
+                let completed = ended.1.is_ok();
+                self.settler.add(ended);
+                clamd.is_none_or(|clamd| self.prover.take_back(clamd)) && completed
+            }
             Err(_) => {
                 tracing::error!("a pass panicked, and its claim is left to lapse");
                 self.prover.disconnect();
@@ -94,50 +147,25 @@ impl Worker {
             }
         };
         if !all_well {
-            self.report_due = Instant::now();
+            self.reporter.doubt();
+            self.give_up_waiting();
         }
-    }
-
-    async fn report(&mut self, afresh: bool) -> sqlx::Result<()> {
-        let Scanner { name, config, db, store, .. } = &*self.scanner;
-        let was_fit = self.fitness.as_ref().is_some_and(|fitness| fitness.problem.is_none());
-        let stored = store.check().await;
-        let proof = self.prover.prove(scanning::largest_upload(db).await?, afresh || !was_fit).await;
-        let detail = match (&stored, &proof) {
-            (Err(error), _) => error.to_string(),
-            (_, Err(fault)) => fault.to_string(),
-            (_, Ok(proof)) => proof.failed_probes.join("; "),
-        };
-        let report = Report::new(config, stored.is_ok(), proof.ok());
-        let fitness = scanning::report(db, name, &report).await?;
-
-        if self.fitness.as_ref() != Some(&fitness) {
-            match &fitness {
-                Fitness { problem: Some(problem), fix, .. } => tracing::warn!(problem, fix, detail, "scanner is unfit"),
-                Fitness { definitions_aging: true, .. } => {
-                    tracing::warn!("scanner is fit, but its definitions are older than definitions_warn_age");
-                }
-                _ if self.fitness.is_some() => tracing::warn!("scanner is fit again"),
-                _ => tracing::info!("scanner is fit"),
-            }
-        }
-        metrics::gauge!("lazaretto_scanner_fit").set(u8::from(fitness.problem.is_none()));
-        if let Some(dated) = report.clamd.and_then(|proof| proof.provenance.version.definitions_at) {
-            metrics::gauge!("lazaretto_definitions_age_seconds").set((chrono::Utc::now() - dated).as_seconds_f64());
-        }
-
-        self.retry = if fitness.problem.is_none() { FIRST_RETRY } else { (self.retry * 2).min(LAST_RETRY) };
-        self.report_due = Instant::now() + if fitness.problem.is_none() { REPORT_EVERY } else { self.retry };
-        self.fitness = Some(fitness);
-        Ok(())
     }
 
     /// Gives passes the grace period to end, and then hands their files back.
     async fn finish(mut self) {
-        let mut all_ended = async || while self.passes.join_next().await.is_some() {};
-        let _ = tokio::time::timeout(self.scanner.config.shutdown_grace, all_ended()).await;
-        self.hand_back.cancel();
-        all_ended().await;
+        self.give_up_waiting();
+        let (grace, hand_back) = (self.scanner.config.shutdown_grace, self.hand_back.clone());
+        tokio::spawn(async move {
+            sleep(grace).await;
+            hand_back.cancel();
+        });
+        self.settler.send();
+        while let Some(ended) = self.passes.join_next().await {
+            self.take_back(ended);
+            self.settler.send();
+        }
+        self.settler.finish().await;
         if let Err(error) = scanning::retire(&self.scanner.db, &self.scanner.name).await {
             tracing::warn!(error = db::describe(&error), "the scanner could not sign off");
         }

@@ -3,6 +3,7 @@
 pub mod backend;
 mod marker;
 mod read;
+mod sink;
 mod staging;
 pub mod verified;
 mod write;
@@ -19,6 +20,7 @@ use sqlx::PgPool;
 
 pub use self::marker::Marking;
 pub use self::read::Blocks;
+pub use self::sink::{PIECE, Sink};
 pub use self::write::{Stored, Writer};
 use crate::config::Location;
 
@@ -47,7 +49,7 @@ impl Store {
     pub fn open(location: &Location, db: PgPool, marking: Marking) -> anyhow::Result<Self> {
         // A volume can be unmounted under a running process, while a bucket's name stays what it was.
         let (trust_marker_for, part_bytes, folder) = match location {
-            Location::Folder(folder) => (Duration::ZERO, 1 << 20, Some(folder.clone())),
+            Location::Folder(folder) => (Duration::ZERO, PIECE, Some(folder.clone())),
             Location::Bucket(_) => (Duration::from_secs(10), 5 << 20, None),
         };
         let marker = Arc::new(marker::Marker::new(db, marking, trust_marker_for));

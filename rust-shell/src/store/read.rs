@@ -51,9 +51,7 @@ impl Store {
 }
 
 async fn read_file(file: Arc<std::fs::File>, size: u64) -> std::io::Result<Vec<u8>> {
-    tokio::task::spawn_blocking(move || {
-        let mut block = vec![0; size as usize];
-        (&*file).read_exact(&mut block).map(|()| block)
-    })
-    .await?
+    // Allocated here, because the allocator keeps freed memory for each of the many blocking threads.
+    let mut block = vec![0; size as usize];
+    tokio::task::spawn_blocking(move || (&*file).read_exact(&mut block).map(|()| block)).await?
 }

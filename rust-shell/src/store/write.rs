@@ -1,15 +1,13 @@
-//! Streams a new object into the store.
+//! Writes a new object, and measures it on the way.
 
 use bytes::Bytes;
-use object_store::buffered::BufWriter;
 use sha2::{Digest, Sha256};
-use tokio::io::AsyncWriteExt;
 
-use super::{Error, Store, path, unreachable};
+use super::{Error, Sink, Store};
 
 pub struct Writer {
     key: String,
-    object: BufWriter,
+    sink: Sink,
     hasher: Sha256,
     size: u64,
 }
@@ -22,11 +20,8 @@ pub struct Stored {
 }
 
 impl Store {
-    /// Starts an object under a key that SQL has just minted, so that nothing is ever overwritten.
     pub async fn writer(&self, key: String) -> Result<Writer, Error> {
-        self.check_unless_recent().await?;
-        let object = BufWriter::with_capacity(self.objects.clone(), path(&key)?, self.part_bytes);
-        Ok(Writer { key, object: object.with_max_concurrency(2), hasher: Sha256::new(), size: 0 })
+        Ok(Writer { sink: self.sink(key.clone()).await?, key, hasher: Sha256::new(), size: 0 })
     }
 }
 
@@ -38,19 +33,15 @@ impl Writer {
     pub async fn write(&mut self, bytes: Bytes) -> Result<(), Error> {
         self.hasher.update(&bytes);
         self.size += bytes.len() as u64;
-        self.object.put(bytes).await.map_err(unreachable)
+        self.sink.write(&bytes).await
     }
 
-    pub async fn finish(mut self) -> Result<Stored, Error> {
-        if let Err(error) = self.object.shutdown().await {
-            return Err(unreachable(error));
-        }
+    pub async fn finish(self) -> Result<Stored, Error> {
+        self.sink.finish().await?;
         Ok(Stored { key: self.key, size: self.size, sha256: hex::encode(self.hasher.finalize()) })
     }
 
-    pub async fn abandon(mut self) {
-        if let Err(error) = self.object.abort().await {
-            tracing::warn!(%error, "an unfinished upload could not be cleared from the store");
-        }
+    pub async fn abandon(self) {
+        self.sink.abandon().await;
     }
 }

@@ -32,11 +32,7 @@ async fn a_gibibyte_goes_in_and_out_in_under_100_mib(backend: Backend) {
     }
     assert_eq!(hex::encode(received.finalize()), expected);
 
-    let status = std::fs::read_to_string(format!("/proc/{}/status", stack.server.as_ref().unwrap().id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    let peak_kib: u64 = peak.trim().trim_end_matches(" kB").parse().unwrap();
-    println!("peak resident size: {peak_kib} KiB");
-    assert!(peak_kib < 100 << 10);
+    assert!(stack.peak_mib() < 100);
     stack.api.delete(&file).await;
     crate::support::eventually("the space is free again", async || stack.object_count().await == 0).await;
 }

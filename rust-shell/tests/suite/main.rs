@@ -27,6 +27,7 @@ mod migrate;
 mod openapi;
 mod operations;
 mod outages;
+mod overload;
 mod protocol;
 mod races;
 mod recheck;

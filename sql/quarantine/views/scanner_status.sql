@@ -20,7 +20,8 @@ select
     scanners.definitions_at,
     coalesce(scanners.definitions_at < now() - policy.definitions_warn_age, false) as definitions_aging,
     scanners.test_signatures,
-    scanners.reported_at
+    scanners.reported_at,
+    scanners.queue_starts_at
 from quarantine.scanners
 cross join quarantine.policy
 cross join lateral (

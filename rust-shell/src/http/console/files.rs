@@ -182,7 +182,7 @@ struct UploadPage {
 
 impl UploadPage {
     async fn load(api: &Api, session: Session) -> Result<Self, Problem> {
-        let (limit, _) = files::admit(&api.db, &files::Declared::default(), None, &session.caller).await?;
+        let (limit, _) = api.uploads.admit(&files::Declared::default(), None, &session.caller).await?;
         if !session.may("upload") {
             return Err(Problem::new(StatusCode::FORBIDDEN, "folder_forbidden", "No folder is open to this person."));
         }

@@ -27,6 +27,7 @@ pub async fn receive(api: Api, id: Uuid, caller: Value, request: Request) -> Res
     let length = headers::number(request.headers(), "Content-Length").unwrap_or(0);
     let mut checksum = Checksum::read(request.headers())?;
     let (end, mut body) = (offset.saturating_add(length), request.into_body().into_data_stream());
+    let mut reserved = None;
     loop {
         let reserve = sqlx::query_as("select * from quarantine.reserve_part($1, $2, $3)");
         let (room, key): (i64, Option<String>) = reserve.bind(id).bind(offset).bind(&caller).fetch_one(&api.db).await?;
@@ -35,6 +36,10 @@ pub async fn receive(api: Api, id: Uuid, caller: Value, request: Request) -> Res
         }
         let Some(key) = key else { return Ok(super::status(&api, id, &caller).await?) };
 
+        // Kept from part to part, so that a long body is not turned away halfway.
+        if reserved.is_none() {
+            reserved = Some(api.incoming.reserve_for_storing((length > 0).then_some(length as u64)).await?);
+        }
         let mut writer = api.store.writer(key).await?;
         let stop = match fill(&mut writer, &mut body, room as u64, checksum.as_mut()).await {
             Ok(stop) if writer.size() > 0 => stop,

@@ -1,0 +1,69 @@
+-- Bytes that differ from what was declared are registered all the same, so that they are scanned and any detection is
+-- audited. They do not use up the idempotency key, which the corrected upload will bring again.
+create or replace function quarantine.register_batch(
+    p_uploads jsonb
+)
+returns table (
+    outcome text,
+    file json
+)
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+declare
+    v_upload record;
+    v_caller quarantine.caller;
+    v_arrival quarantine.arrival;
+    v_arrivals quarantine.arrival[] := '{}';
+    v_mismatches text[];
+    v_files quarantine.files[];
+    v_file quarantine.files;
+begin
+    for v_upload in
+        select * from jsonb_to_recordset(p_uploads)
+            as (object_key text, size_bytes bigint, sha256 text, declared jsonb, caller jsonb)
+    loop
+        v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+        perform quarantine._check_upload(v_upload.declared, v_upload.size_bytes, v_caller);
+        outcome := quarantine._mismatch(
+            (v_upload.declared ->> 'size')::bigint, decode(v_upload.declared ->> 'sha256', 'hex'),
+            v_upload.size_bytes, decode(v_upload.sha256, 'hex')
+        );
+        v_mismatches := array_append(v_mismatches, outcome);
+        v_arrivals := v_arrivals || quarantine._arrival(
+            v_caller, v_upload.declared, v_upload.size_bytes, v_upload.object_key, v_upload.sha256,
+            -- The public holds tickets, so each has keys of its own. No header can hold the line break.
+            case when outcome is null
+                then coalesce(v_caller.ticket_id || e'\n', '') || (v_upload.declared ->> 'idempotency_key')
+            end
+        );
+    end loop;
+
+    v_files := quarantine._create(v_arrivals);
+
+    for v_index in 1..cardinality(v_arrivals) loop
+        v_arrival := v_arrivals[v_index];
+        v_file := v_files[v_index];
+        outcome := coalesce(v_mismatches[v_index], 'created');
+        if v_file.id is null then
+            v_file := quarantine._by_idempotency_key((v_arrival.caller).tenant, v_arrival.idempotency_key);
+            if v_file.sha256 <> decode(v_arrival.sha256, 'hex') or not quarantine._visible(v_file, v_arrival.caller)
+            then
+                raise exception 'this idempotency key was used for another file'
+                    using errcode = 'LZ014', hint = 'Use a new key for each file, and the same key only to retry.';
+            end if;
+            outcome := 'replayed';
+        end if;
+        file := quarantine._present(v_file, v_arrival.caller);
+        return next;
+    end loop;
+end;
+$$;
+
+comment on function quarantine.register_batch is
+'Registers an array of uploads, all or none. Each has the fields object_key, size_bytes, sha256, declared and caller, '
+'and gets a row, in order.';
