@@ -1,16 +1,11 @@
--- Nearly every id is new, which one pass through the index shows for the whole batch.
 create or replace function chain._repeats(
     p_rows chain.staged[]
 )
 returns boolean[]
 language plpgsql
 as $$
-declare
-    v_ids uuid[] := array(select distinct event_id from unnest(p_rows));
 begin
-    if cardinality(v_ids) = cardinality(p_rows)
-        and not exists (select from chain._retained() where event_id = any(v_ids))
-    then
+    if chain._all_new(chain._event_ids(p_rows)) then
         return null;
     end if;
     return array(

@@ -9,15 +9,10 @@ language plpgsql
 as $$
 declare
     v_rows chain.staged[] := chain._accept(p_family, p_tenant, p_submitter, p_events);
-    v_row chain.staged;
-    v_ids uuid[] := array[]::uuid[];
 begin
     insert into chain.staged (family, tenant, submitter, event_id, route, received_at, payload, payload_bytes)
     select family, tenant, submitter, event_id, route, received_at, payload, payload_bytes from unnest(v_rows);
-    foreach v_row in array v_rows loop
-        v_ids := v_ids || v_row.event_id;
-    end loop;
-    return v_ids;
+    return chain._event_ids(v_rows);
 end;
 $$;
 

@@ -5,8 +5,15 @@ create or replace function chain._refuse_known_conflict(
 returns void
 language plpgsql
 set enable_seqscan = off
+set plan_cache_mode = force_generic_plan
+set jit = off
 as $$
+declare
+    v_ids uuid[] := chain._event_ids(p_rows);
 begin
+    if chain._all_new(v_ids) and not exists (select from chain.staged where event_id = any(v_ids)) then
+        return;
+    end if;
     perform chain._refuse_conflict(batch.id::int)
     from (
         select *, first_value(payload) over (partition by event_id order by id) as first_payload from unnest(p_rows)
