@@ -2,10 +2,11 @@ create or replace function chain._event_json(
     p_event chain.events
 )
 returns jsonb
-language sql
+language plpgsql
 stable
 as $$
-    select jsonb_build_object(
+begin
+    return jsonb_build_object(
         'event_id', p_event.event_id,
         'type', p_event.event_type,
         'actor', p_event.actor,
@@ -21,6 +22,7 @@ as $$
             where (instance_id, epoch, shard) = (p_event.instance_id, p_event.epoch, p_event.shard)
         ), false)
     );
+end;
 $$;
 
 comment on function chain._event_json(chain.events) is

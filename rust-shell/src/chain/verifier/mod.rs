@@ -94,7 +94,7 @@ impl Verifier {
         );
     }
 
-    /// Says whether a shard was left unfinished.
+    /// Says whether a shard was left unfinished. Otherwise the verifier rests, so that a batch gathers.
     async fn pass(&self) -> Result<bool> {
         let mut failure = self.adopt().await.err().map(anyhow::Error::from);
         let work = Work::read(&self.pool, self.application()).await?;
@@ -105,15 +105,7 @@ impl Verifier {
                 Err(error) => failure = Some(error.context(format!("{} was not verified", family.log.family))),
             }
         }
-        if let Some(error) = failure {
-            return Err(error);
-        }
-        if !unfinished && work.iter().any(|family| family.family_due || !family.breached && !family.shards.is_empty()) {
-            // Work comes in bursts, so the next look is soon, and yet far enough off for a batch to gather.
-            self.stop.run_until_cancelled(tokio::time::sleep(self.poll_interval / 2)).await;
-            return Ok(true);
-        }
-        Ok(unfinished)
+        failure.map_or(Ok(unfinished), Err)
     }
 
     /// Says whether a shard of the family was left unfinished.
