@@ -19,7 +19,8 @@ select results_eq(
     'each upload gets its own answer, in order'
 );
 select bag_eq(
-    $$select payload ->> 'resource', payload ->> 'actor' from fixture.events where payload ->> 'type' ~ '^file'$$,
+    $$select payload ->> 'resource' as id, payload ->> 'actor' from fixture.events
+    where payload ->> 'type' ~ '^file'$$,
     $$select 'file/' || id, uploaded_by from quarantine.files$$,
     'and each new file its own event'
 );
