@@ -7,9 +7,9 @@ as $$
 begin
     perform chain._stage_batch(chain._family('files'), tenant, submitter, array_agg(payload order by ordinality))
     from unnest(p_events) with ordinality
-    group by tenant, submitter;
+    group by tenant, submitter, ordinality / (select max_batch_events from chain.policy);
 end;
 $$;
 
 comment on function quarantine._stage_all is
-'Stages events of the family files, those of one tenant and submitter together and in order.';
+'Stages events of the family files, those of one tenant and submitter together. They may be chained in any order.';

@@ -15,7 +15,7 @@ begin
         raise exception 'the actor may upload only to a folder'
             using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
     end if;
-    return (quarantine._new_id(), p_caller, p_declared, p_size_bytes, p_object_key, p_sha256, p_idempotency_key);
+    return (chain._new_id(), p_caller, p_declared, p_size_bytes, p_object_key, p_sha256, p_idempotency_key);
 end;
 $$;
 

@@ -8,6 +8,7 @@ language sql as $$
     )
 $$;
 
+select chain.set_policy('{"max_batch_events": 2}');
 select results_eq(
     $$select outcome, file ->> 'name', file ->> 'uploaded_by' from quarantine.register_batch(jsonb_build_array(
         pg_temp.upload('ann', '{"name": "z", "idempotency_key": "2"}'),

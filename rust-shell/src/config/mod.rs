@@ -90,7 +90,7 @@ impl Config {
             cors_origins: source
                 .take_with("cors_origins", "a list of origins, such as https://portal.example.org", origins)?
                 .unwrap_or_default(),
-            max_connections: count(&mut source, "max_connections", 2048)?.min(1 << 20),
+            max_connections: count(&mut source, "max_connections", 1024)?.min(1 << 20),
             transfer_memory: (count(&mut source, "transfer_memory_mib", 96)? as u64).saturating_mul(1 << 20),
             client_timeout: duration(&mut source, "client_timeout", Duration::from_secs(60))?,
             database: database(&mut source, "database_url")?,

@@ -32,7 +32,7 @@ async fn a_gibibyte_goes_in_and_out_in_under_100_mib(backend: Backend) {
     }
     assert_eq!(hex::encode(received.finalize()), expected);
 
-    assert!(stack.peak_mib() < 100);
+    assert!(stack.peak_mib() < 70);
     stack.api.delete(&file).await;
     crate::support::eventually("the space is free again", async || stack.object_count().await == 0).await;
 }

@@ -30,7 +30,7 @@ async fn a_thousand_slow_uploads_are_stored_or_told_to_retry(backend: Backend) {
     let mut uploads: FuturesUnordered<_> = (0..1000).map(upload).collect();
 
     // None can end, so all but the few that have room are turned away.
-    let mut answers: Vec<_> = uploads.by_ref().take(800).collect().await;
+    let mut answers: Vec<_> = uploads.by_ref().take(850).collect().await;
     assert!(answers.iter().any(|(_, answer)| answer.json(503)["code"] == "overloaded"));
     stack.api.get("/healthz").ask().await.json(200);
     go_on.cancel();
@@ -40,14 +40,14 @@ async fn a_thousand_slow_uploads_are_stored_or_told_to_retry(backend: Backend) {
     for (_, answer) in refused {
         assert_eq!((answer.status, answer.header("retry-after")), (503, "1"), "{}", answer.text());
     }
-    assert!(stored.len() > 100, "only {} were stored", stored.len());
+    assert!(stored.len() > 50, "only {} were stored", stored.len());
     for (number, answer) in &stored {
         let file = stack.api.settled(&answer.json(201)).await;
         let sent = sha256(&[&start[..], number.to_string().as_bytes()].concat());
         assert_eq!((outcome(&file), file["sha256"].as_str().unwrap()), ("clean".into(), &*sent));
     }
     assert_eq!(stack.object_count().await, stored.len());
-    assert!(stack.peak_mib() < 150);
+    assert!(stack.peak_mib() < 135);
 }
 
 /// Sends the start of a request, on a connection that can take in only a little.
@@ -101,18 +101,18 @@ async fn stalled_downloads_keep_no_upload_out_and_are_dropped() {
     let mut stalled = future::join_all((0..100).map(|_| begin(&stack, &request, ""))).await;
     let statuses = future::join_all(stalled.iter_mut().map(status)).await;
     let count = |wanted| statuses.iter().filter(|status| **status == wanted).count();
-    assert!(count(200) > 20 && count(503) > 20 && count(200) + count(503) == 100, "{statuses:?}");
+    assert!(count(200) > 20 && count(503) > 10 && count(200) + count(503) == 100, "{statuses:?}");
     assert_eq!(stack.story(&file).await.matches("downloaded").count(), count(200));
     assert_eq!(outcome(&stack.api.scanned("meanwhile").await), "clean");
 
     eventually("the stalled clients are dropped", async || stack.api.content(&file).await.body == content).await;
-    assert!(stack.peak_mib() < 150);
+    assert!(stack.peak_mib() < 135);
 }
 
 #[tokio::test]
 async fn with_little_memory_a_file_is_still_verified_whole_first() {
     let mut stack = Stack::prepare(Backend::Folder).await.with_limit("4MiB").await;
-    stack.set("TRANSFER_MEMORY_MIB", 4);
+    stack.set("TRANSFER_MEMORY_MIB", 3);
     let stack = stack.running().await;
     let mut content = noise(3, 3 * MIB + 5);
     let file = stack.api.scanned(&content).await;

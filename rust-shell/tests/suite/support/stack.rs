@@ -146,12 +146,15 @@ impl Stack {
         self.server.take().unwrap().signal(Signal::SIGKILL);
     }
 
-    /// The most that the server has had resident.
+    /// The most that the server has had resident, less its code, which in a debug build is twice the size.
     pub fn peak_mib(&self) -> u64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.as_ref().unwrap().id())).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        println!("peak resident size: {}", peak.trim());
-        peak.trim().trim_end_matches(" kB").parse::<u64>().unwrap() >> 10
+        let mib = |name| {
+            let size = status.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+            size.trim().trim_end_matches(" kB").parse::<u64>().unwrap() >> 10
+        };
+        println!("peak resident size: {} MiB, of which code: {} MiB", mib("VmHWM:"), mib("RssFile:"));
+        mib("VmHWM:") - mib("RssFile:")
     }
 
     pub fn log(&self) -> String {
