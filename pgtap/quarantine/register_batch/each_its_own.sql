@@ -8,6 +8,7 @@ language sql as $$
     )
 $$;
 
+select chain.set_policy('{"max_batch_events": 2}');
 select results_eq(
     $$select outcome, file ->> 'name', file ->> 'uploaded_by' from quarantine.register_batch(jsonb_build_array(
         pg_temp.upload('ann', '{"name": "z", "idempotency_key": "2"}'),
@@ -19,7 +20,8 @@ select results_eq(
     'each upload gets its own answer, in order'
 );
 select bag_eq(
-    $$select payload ->> 'resource', payload ->> 'actor' from fixture.events where payload ->> 'type' ~ '^file'$$,
+    $$select payload ->> 'resource' as id, payload ->> 'actor' from fixture.events
+    where payload ->> 'type' ~ '^file'$$,
     $$select 'file/' || id, uploaded_by from quarantine.files$$,
     'and each new file its own event'
 );
