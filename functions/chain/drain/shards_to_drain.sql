@@ -19,10 +19,14 @@ begin
     return query
     select epochs.family, numbered.shard, oldest.id
     from chain.epochs
+    -- Drained rows are passed once for the family, and not once for each shard.
+    cross join lateral (
+        select id from chain.staged where staged.family = epochs.family and id >= p_from_id order by id limit 1
+    ) as start
     cross join generate_series(0, epochs.shard_count - 1) as numbered (shard)
     cross join lateral (
         select id from chain.staged
-        where staged.family = epochs.family and id >= p_from_id and route % epochs.shard_count = numbered.shard
+        where staged.family = epochs.family and id >= start.id and route % epochs.shard_count = numbered.shard
         order by id
         limit 1
     ) as oldest
