@@ -10,7 +10,7 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._operator_in(p_tenant);
     v_item jsonb;
-    v_arrivals quarantine.arrival[] := '{}';
+    v_arrivals quarantine.arrival[] := array[]::quarantine.arrival[];
     v_files quarantine.files[];
 begin
     for v_item in select jsonb_array_elements(p_items) loop

@@ -10,7 +10,7 @@ declare
     v_ended record;
     v_files quarantine.files[];
     v_events quarantine.event[];
-    v_held quarantine.ending[] := '{}';
+    v_held quarantine.ending[] := array[]::quarantine.ending[];
 begin
     foreach v_ending in array p_endings loop
         if v_ending.ours and (v_ending.file).object_key is null then

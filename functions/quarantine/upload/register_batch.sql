@@ -18,7 +18,7 @@ declare
     v_upload record;
     v_caller quarantine.caller;
     v_arrival quarantine.arrival;
-    v_arrivals quarantine.arrival[] := '{}';
+    v_arrivals quarantine.arrival[] := array[]::quarantine.arrival[];
     v_mismatches text[];
     v_files quarantine.files[];
     v_file quarantine.files;
