@@ -43,9 +43,15 @@ impl Settler {
     }
 
     pub fn send(&mut self) {
-        while self.calls.try_join_next().is_some() {}
         if self.due.take().is_some() {
             self.calls.spawn(report(self.scanner.clone(), std::mem::take(&mut self.gathered), self.give_up.clone()));
+        }
+    }
+
+    /// Waits until at most one batch is on its way, so that claims do not run ahead of what SQL knows.
+    pub async fn catch_up(&mut self) {
+        while self.calls.len() > 1 {
+            self.calls.join_next().await;
         }
     }
 

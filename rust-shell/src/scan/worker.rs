@@ -84,6 +84,9 @@ impl Worker {
         if self.free_slots() == 0 || self.running_suspect {
             return Ok(());
         }
+        if shutdown.run_until_cancelled(self.settler.catch_up()).await.is_none() {
+            return Ok(());
+        }
         if self.reporter.is_due() {
             let report = self.reporter.report(&scanner, &mut self.prover, false);
             let Some(reported) = shutdown.run_until_cancelled(report).await else { return Ok(()) };

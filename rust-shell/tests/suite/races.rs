@@ -84,7 +84,7 @@ async fn one_claim_settled_twice_makes_one_transition_and_one_event() {
 async fn a_worker_that_settles_during_a_takeover_is_stale() {
     let (stack, file) = with_a_pending_file().await;
     let lapsed = stack.sql(&claim("a")).await;
-    stack.sql("update quarantine.files set due_at = now() - interval '1 minute'").await;
+    stack.sql("update quarantine.files set due_at = now()").await;
     let (taken_over, late) = race(&stack, &claim("b"), &settle(&file, &lapsed, "ok")).await;
     assert_eq!((&*late, &*stack.story(&file).await), ("stale", "uploaded"));
     assert_eq!(stack.sql(&settle(&file, &taken_over, "ok")).await, "clean");
