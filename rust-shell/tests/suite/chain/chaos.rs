@@ -116,3 +116,15 @@ async fn an_id_that_raced_is_parked_and_its_shard_goes_on() {
     let (code, status) = rig.status("audit").await;
     assert_eq!((code, status["status"].as_str(), status["parked"].as_i64()), (200, Some("verifying"), Some(1)));
 }
+
+#[tokio::test]
+async fn an_event_that_commits_after_the_drainer_has_passed_it_is_chained() {
+    let (rig, _workers) = Rig::running().await;
+    let mut slow = rig.db.begin().await.unwrap();
+    sqlx::query("select chain.log('audit', $1)").bind(event("slow")).execute(&mut *slow).await.unwrap();
+    rig.log_events(event("quick").to_string()).await;
+    rig.until("select exists (select from chain.events where resource = 'quick')").await;
+
+    slow.commit().await.unwrap();
+    rig.until("select exists (select from chain.events where resource = 'slow')").await;
+}
