@@ -1,6 +1,6 @@
 //! What clamd's lines mean. Anything that is not exactly a known form is no answer at all.
 
-use chrono::{DateTime, Local, NaiveDateTime, Utc};
+use chrono::{DateTime, Datelike, Local, NaiveDateTime, Utc};
 use serde::Serialize;
 
 /// The longest line, without its terminator.
@@ -50,13 +50,22 @@ impl Version {
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.strip_prefix("ClamAV ")?.splitn(3, '/');
         let engine = parts.next().filter(|engine| !engine.is_empty())?.to_owned();
-        let definitions = parts.next().filter(|number| number.parse::<u32>().is_ok()).map(str::to_owned);
+        let is_number = |text: &&str| text.parse::<u32>().is_ok_and(|number| number.to_string() == *text);
+        let definitions = parts.next().filter(is_number).map(str::to_owned);
         let definitions_at = parts
             .next()
-            .and_then(|date| NaiveDateTime::parse_from_str(date, "%a %b %e %T %Y").ok())
+            .filter(|_| definitions.is_some())
+            .and_then(ctime)
             .map(|date| date.and_local_timezone(Local).earliest().map_or(date.and_utc(), |local| local.to_utc()));
         Some(Self { engine, definitions, definitions_at })
     }
+}
+
+/// A date as C's `ctime` writes it. The library alone would also take other spacing, and years that SQL does not.
+fn ctime(text: &str) -> Option<NaiveDateTime> {
+    const FORM: &str = "%a %b %e %T %Y";
+    let date = NaiveDateTime::parse_from_str(text, FORM).ok()?;
+    ((1970..9999).contains(&date.year()) && date.format(FORM).to_string() == text).then_some(date)
 }
 
 #[cfg(test)]

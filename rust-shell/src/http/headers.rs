@@ -18,6 +18,11 @@ pub fn disposition(name: &str, media_type: &str, inline: bool) -> String {
     format!("{kind}; filename=\"{likeness}\"; filename*=UTF-8''{}", utf8_percent_encode(name, ENCODED))
 }
 
+/// Digits alone, with no sign. Too many of them count as the most there can be.
+pub fn byte_count(text: &str) -> Option<u64> {
+    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().unwrap_or(u64::MAX))
+}
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Wanted {
     Whole,
@@ -30,12 +35,11 @@ pub fn wanted(headers: &HeaderMap, size: u64, etag: &str) -> Wanted {
     let bounds = || {
         let (first, last) =
             headers.get(header::RANGE)?.to_str().ok()?.strip_prefix("bytes=")?.trim().split_once('-')?;
-        let number = |digits: &str| digits.parse::<u128>().ok().map(|number| number.min(u64::MAX.into()) as u64);
         match (first, last) {
-            ("", suffix) => Some(size.saturating_sub(number(suffix)?)..size),
-            (first, "") => Some(number(first)?..size),
+            ("", suffix) => Some(size.saturating_sub(byte_count(suffix)?)..size),
+            (first, "") => Some(byte_count(first)?..size),
             (first, last) => {
-                let (first, last) = (number(first)?, number(last)?);
+                let (first, last) = (byte_count(first)?, byte_count(last)?);
                 (first <= last).then(|| first..last.saturating_add(1).min(size))
             }
         }

@@ -7,11 +7,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::db::files::Declared;
 use crate::http::Problem;
 use crate::http::extract::text_header;
+use crate::http::headers::byte_count;
 
 const LONGEST_METADATA: usize = 8192;
 
 pub fn number(headers: &HeaderMap, name: &str) -> Result<i64, Problem> {
-    let number = text_header(headers, name)?.and_then(|text| text.parse().ok()).filter(|number| *number >= 0);
+    let number = text_header(headers, name)?.and_then(|text| byte_count(text)?.try_into().ok());
     number.ok_or_else(|| Problem::invalid_parameter(format!("The header {name} must be a number of bytes.")))
 }
 
