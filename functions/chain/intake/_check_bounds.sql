@@ -8,7 +8,9 @@ returns int
 language plpgsql
 as $$
 declare
+    c_reserved constant text := '$serde_json::private::';
     v_path text;
+    v_text text;
     v_bytes int := pg_column_size(p_event) / 8;
 begin
     if jsonb_typeof(p_event) is distinct from 'object' then
@@ -29,7 +31,17 @@ begin
                 'LC003', p_index, v_path, 'is a number that a double cannot hold exactly', 'Send it as a string.'
             );
         end if;
-        v_bytes := octet_length(p_event::text);
+        v_text := p_event::text;
+        v_bytes := octet_length(v_text);
+        -- The library serde_json misreads an object with such a key, so the API and the auditor could not show it.
+        if strpos(v_text, c_reserved) > 0 and jsonb_path_exists(
+            p_event, 'strict $.** ? (@.type() == "object").keyvalue() ? (@.key starts with $reserved)',
+            jsonb_build_object('reserved', c_reserved)
+        ) then
+            perform chain._refuse_event(
+                'LC003', p_index, '', 'has a key that starts with ' || c_reserved, 'Rename the key.'
+            );
+        end if;
     end if;
     if v_bytes > p_max_bytes then
         perform chain._refuse_event(
@@ -42,4 +54,5 @@ end;
 $$;
 
 comment on function chain._check_bounds(jsonb, int, int, int) is
-'Refuses an event that is no object, too deep, too large or outside the number fence. Returns its size as text.';
+'Refuses an event that is no object, too deep, too large, outside the number fence or with a reserved key. Returns its
+size as text.';

@@ -3,6 +3,7 @@
 
 mod canonical;
 mod fence;
+mod parse;
 
 use chrono::{DateTime, Datelike, Timelike, Utc};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use uuid::Uuid;
 pub use self::canonical::canonical;
 use self::canonical::{write_string, write_value};
 pub use self::fence::has_unsafe_number;
+pub use self::parse::parse;
 
 /// The one version of the event formula, of routing, of genesis and of the manifest.
 pub const VERSION: i32 = 1;

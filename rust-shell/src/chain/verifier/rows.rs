@@ -124,8 +124,8 @@ impl<'r> Row<'r> {
         require(!self.oversized, Kind::OversizedRow, "its payload is above 4 MiB")?;
         let text = self.payload.unwrap_or_default();
         require(!format::has_unsafe_number(text), Kind::UnsafeNumber, "a number is outside the fence")?;
-        let payload: Value =
-            serde_json::from_str(text).map_err(|_| (Kind::UndecodableRow, "its payload does not parse".to_owned()))?;
+        let payload =
+            format::parse(text).map_err(|_| (Kind::UndecodableRow, "its payload does not parse".to_owned()))?;
 
         let hash = format::sha256(&shard.envelope(&Event {
             seq: self.seq,

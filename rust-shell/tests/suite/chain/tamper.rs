@@ -13,6 +13,13 @@ const CORRUPTIONS: &[(&str, &str)] = &[
     ("wrong_link", "update chain.events set previous_hash = sha256('') where $row; select drill.rehash($family, $seq)"),
     ("wrong_hash", "update chain.events set payload = jsonb_set(payload, '{data, n}', '0.2') where $row"),
     ("wrong_hash", "update chain.events set tenant = 'other' where $row"),
+    // serde_json's own reader would take this for the value that it replaces.
+    (
+        "wrong_hash",
+        "update chain.events set payload = jsonb_set(
+            payload, '{data}', jsonb_build_object('$serde_json::private::RawValue', payload ->> 'data')
+        ) where $row",
+    ),
     ("wrong_formula", "update chain.events set formula_version = 2 where $row"),
     ("wrong_source", "update chain.events set source = 'other' where $row; select drill.rehash($family, $seq)"),
     (
