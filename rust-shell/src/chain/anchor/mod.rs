@@ -23,6 +23,9 @@ pub use self::store::{AnchorStore, Cursor, Entry, Put};
 pub use self::trail::{Seen, Trail};
 use super::format::{Tip, VERSION, ZERO_HASH};
 
+/// As in the table `chain.epochs`. An auditor cannot count on that, and holds a walk for each shard.
+const MOST_SHARDS: i32 = 64;
+
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
@@ -94,7 +97,11 @@ impl Manifest {
     pub fn is_well_formed(&self) -> bool {
         self.domain == "lazaretto.manifest"
             && [self.version, self.formula_version, self.routing_version] == [VERSION; 3]
+            && (1..i64::MAX).contains(&self.seq)
+            && (1..i32::MAX).contains(&self.epoch)
+            && self.next_shard_count.iter().chain([&self.shard_count]).all(|count| (1..=MOST_SHARDS).contains(count))
             && self.tips.len() == self.shard_count as usize
+            && self.tips.iter().all(|tip| tip.seq >= 0)
             && self.next_shard_count.is_some() == (self.kind == "epoch_closure")
     }
 

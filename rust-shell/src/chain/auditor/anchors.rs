@@ -28,7 +28,7 @@ impl Audit<'_> {
             progress.set_position(manifest.seq as u64);
             if manifest.seq == 1 {
                 header.rules.source.clone_from(&manifest.source);
-                if manifest.issued_at > header.exported_at + CLOCK_SLACK {
+                if manifest.issued_at - header.exported_at > CLOCK_SLACK {
                     report.find("altered_export", "it is dated before the chain began");
                 }
             }

@@ -10,8 +10,8 @@ use std::io::{BufRead, Lines};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use chrono::TimeDelta;
 use indicatif::ProgressBar;
-use serde_json::Value;
 use uuid::Uuid;
 
 pub use self::pin::Pin;
@@ -19,11 +19,12 @@ pub use self::report::{FileEvent, Report};
 use self::shards::Shards;
 use super::anchor::{AnchorStore, Keyring};
 use super::export::{self, End, Event, Header};
+use super::format;
 use super::intake::UniqueKeys;
 use crate::failure::Misconfigured;
 
 /// A snapshot may take a moment to begin after its date was read.
-const CLOCK_SLACK: Duration = Duration::from_secs(60);
+const CLOCK_SLACK: TimeDelta = TimeDelta::seconds(60);
 
 pub struct Request<'a> {
     pub store: &'a AnchorStore,
@@ -131,7 +132,7 @@ impl Audit<'_> {
 
     fn check_event(&mut self, event: Event) {
         self.shards.check(&self.header.rules, &event, &mut self.report);
-        if event.received_at > self.header.exported_at + CLOCK_SLACK {
+        if event.received_at - self.header.exported_at > CLOCK_SLACK {
             self.report.find("altered_export", format!("it is dated before its event of {}", event.received_at));
         }
         self.note_for_file(event);
@@ -140,7 +141,7 @@ impl Audit<'_> {
     fn note_for_file(&mut self, event: Event) {
         if let (Some(sha256), Some(found)) = (&self.file, &mut self.report.file)
             && event.payload.get().contains(sha256)
-            && let Ok(payload) = serde_json::from_str::<Value>(event.payload.get())
+            && let Ok(payload) = format::parse(event.payload.get())
             && payload["data"]["sha256"] == *sha256
         {
             let Event { instance, received_at, tenant, epoch, shard, seq, .. } = event;
