@@ -4,7 +4,6 @@ mod source;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -18,6 +17,7 @@ use crate::failure::Misconfigured;
 pub const LOGINS: [&str; 9] =
     ["api", "scanner", "webhooks", "drainer", "verifier", "emitter", "archiver", "incident_admin", "auditor"];
 
+const YEAR: u64 = 366 * 24 * 3600;
 const WEB_URL: &str = "an http:// or https:// URL";
 
 #[derive(Clone)]
@@ -90,8 +90,8 @@ impl Config {
             cors_origins: source
                 .take_with("cors_origins", "a list of origins, such as https://portal.example.org", origins)?
                 .unwrap_or_default(),
-            max_connections: count(&mut source, "max_connections", 1024)?.min(1 << 20),
-            transfer_memory: (count(&mut source, "transfer_memory_mib", 96)? as u64).saturating_mul(1 << 20),
+            max_connections: count(&mut source, "max_connections", 1024)?,
+            transfer_memory: (count(&mut source, "transfer_memory_mib", 96)? as u64) << 20,
             client_timeout: duration(&mut source, "client_timeout", Duration::from_secs(60))?,
             database: database(&mut source, "database_url")?,
             logins,
@@ -187,10 +187,14 @@ fn database(source: &mut Source, key: &str) -> Result<Option<PgConnectOptions>, 
 }
 
 pub fn count(source: &mut Source, key: &str, default: usize) -> Result<usize, Misconfigured> {
-    Ok(source.take::<NonZeroUsize>(key, "a whole number above zero")?.map_or(default, usize::from))
+    let parse = |text: &str| text.parse().ok().filter(|count| (1..=1_000_000).contains(count));
+    Ok(source.take_with(key, "a whole number above zero, up to a million", parse)?.unwrap_or(default))
 }
 
 pub fn duration(source: &mut Source, key: &str, default: Duration) -> Result<Duration, Misconfigured> {
-    let parse = |text: &str| humantime::parse_duration(text).ok().filter(|duration| !duration.is_zero());
-    Ok(source.take_with(key, "a duration, such as 90s", parse)?.unwrap_or(default))
+    // Timers add it to the clock, and PostgreSQL takes nothing finer than a microsecond.
+    let is_usable =
+        |time: &Duration| !time.is_zero() && time.as_secs() <= YEAR && time.subsec_nanos().is_multiple_of(1000);
+    let parse = |text: &str| humantime::parse_duration(text).ok().filter(is_usable);
+    Ok(source.take_with(key, "a duration, such as 90s, of up to a year", parse)?.unwrap_or(default))
 }
