@@ -25,11 +25,12 @@ begin
     returning jsonb_build_object(
         'retention_floor', retention_floor, 'archive_after', archive_after, 'purge_after', purge_after
     ) into v_retention;
+    perform chain._require_durations('chain.families', v_retention, 'LC007');
     if p_changes <> '{}' then
         perform chain._note('policy.changed', 'family/' || p_family, v_retention);
     end if;
     return v_retention;
-exception when invalid_datetime_format then
+exception when data_exception then
     raise exception 'an age must be an interval' using errcode = 'LC007', hint = 'Write it like 90 days or 8 years.';
 when check_violation or not_null_violation or sqlstate 'LC014' then
     raise exception 'that retention is not allowed for the family %', p_family using

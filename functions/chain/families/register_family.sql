@@ -26,6 +26,7 @@ begin
         raise exception 'the family % exists', p_family
             using errcode = 'LC007', hint = 'The rules of a family never change. Choose another name.';
     end if;
+    perform chain._require_durations('chain.families', to_jsonb(v_family), 'LC007');
     perform chain._note('chain.family_registered', 'family/' || p_family, to_jsonb(v_family));
 end;
 $$;

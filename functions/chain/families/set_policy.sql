@@ -24,10 +24,13 @@ begin
     if v_new is distinct from v_old then
         delete from chain.policy;
         insert into chain.policy select v_new.*;
+        perform chain._require_durations('chain.policy', to_jsonb(v_new), 'LC007');
         perform chain._note('policy.changed', 'policy/chain', jsonb_object_agg(key, to_jsonb(v_new) -> key))
         from jsonb_object_keys(p_changes) as key;
     end if;
     return to_jsonb(v_new) - 'only_row';
+exception when data_exception or integrity_constraint_violation then
+    raise exception '%', sqlerrm using errcode = 'LC007', hint = 'Nothing was changed.';
 end;
 $$;
 

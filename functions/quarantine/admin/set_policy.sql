@@ -65,6 +65,7 @@ begin
         recheck_after = v_new.recheck_after,
         recheck_burst = v_new.recheck_burst
     where only_row;
+    perform chain._require_durations('quarantine.policy', to_jsonb(v_new), 'LZ910');
 
     if v_changes ?| '{keep_infected, keep_error}' then
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.

@@ -37,10 +37,13 @@ begin
         to_jsonb(v_new) - '{name, created_at, jwks}'::text[]
             || jsonb_build_object('jwks_sha256', encode(sha256(convert_to(v_new.jwks::text, 'UTF8')), 'hex'))
     );
-exception when integrity_constraint_violation then
-    get stacked diagnostics v_rule = constraint_name;
-    perform quarantine._refuse_setting(v_rule);
-    raise;
+exception
+    when data_exception or not_null_violation then
+        raise exception '%', sqlerrm using errcode = 'LZ910', hint = 'Nothing was changed.';
+    when integrity_constraint_violation then
+        get stacked diagnostics v_rule = constraint_name;
+        perform quarantine._refuse_setting(v_rule);
+        raise;
 end;
 $$;
 

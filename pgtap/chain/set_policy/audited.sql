@@ -11,7 +11,7 @@ select throws_ok(
     $$select chain.set_policy('{"anchor_intervall": "1s"}')$$, 'LC007', null, 'a misspelt name is refused'
 );
 select throws_ok(
-    $$select chain.set_policy('{"keep_runs_for": "6 days"}')$$, '23514', null, 'and a value out of bounds'
+    $$select chain.set_policy('{"keep_runs_for": "6 days"}')$$, 'LC007', null, 'and a value out of bounds'
 );
 
 select * from finish();
