@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
-export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin
+export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint
+.PHONY: demo dev test lint test-install fuzz fuzz-short advisories
 
 demo:
 	@infra/setup.sh run
@@ -16,10 +16,29 @@ test:
 	@infra/setup.sh test
 	@infra/test.sh
 
+test-install:
+	@infra/setup.sh run
+	@infra/test-install.sh
+
+FUZZ_SECONDS ?= 60
+
+fuzz:
+	@infra/setup.sh fuzz
+	@checks/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+fuzz-short:
+	@infra/setup.sh fuzz
+	@checks/fuzz/run.sh short
+
+advisories:
+	@infra/setup.sh lint
+	cargo deny --locked --workspace check advisories
+
 lint:
 	@infra/setup.sh lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo deny --locked --workspace check licenses bans sources
 	sqlfluff lint --processes 0 migrations functions sql pgtap
 	ruff check --no-cache rust-shell/tests && ruff format --no-cache --check --line-length 120 rust-shell/tests
-	shellcheck infra/*.sh .ci/run
+	shellcheck infra/*.sh checks/fuzz/*.sh .ci/run

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Installs what is missing, and says so first: setup.sh [run|test|lint]
+# Installs what is missing, and says so first: setup.sh [run|test|fuzz|lint]
 set -euo pipefail
 
 purpose=${1:-run}
 tools=$HOME/.local/share/lazaretto
-PATH=$PATH:/usr/sbin:$tools/minio/bin:$tools/python/bin
+PATH=$PATH:/usr/sbin:$tools/minio/bin:$tools/python/bin:$tools/cargo-deny/bin
 missing=()
 
 have() { command -v "$1" >/dev/null; }
@@ -65,6 +65,16 @@ object_store() {
         echo "MinIO could not be installed." >&2
 }
 
+# Debian does not package it, and it takes long to build.
+cargo_deny() {
+    local conda
+    ! have cargo-deny || return 0
+    conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+        { echo "cargo-deny is missing. Install it with: cargo install --locked cargo-deny" >&2; exit 2; }
+    echo "Installing cargo-deny from conda-forge into $tools/cargo-deny"
+    "$conda" create --yes --quiet --prefix "$tools/cargo-deny" --override-channels --channel conda-forge cargo-deny=0.19
+}
+
 # python_packages NAME==VERSION…
 python_packages() {
     python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
@@ -87,6 +97,7 @@ case $purpose in
         python_packages jwcrypto==1.6.4 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
         object_store
         ;;
-    lint) need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0 ;;
-    *) echo "usage: $0 [run|test|lint]" >&2; exit 2 ;;
+    fuzz) need g++ c++; servers; install_missing ;;
+    lint) need g++ c++; need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0; cargo_deny ;;
+    *) echo "usage: $0 [run|test|fuzz|lint]" >&2; exit 2 ;;
 esac

@@ -1,6 +1,6 @@
 //! tus 1.0, with creation, checksum, termination and expiration.
 
-mod headers;
+pub mod headers;
 mod parts;
 
 use axum::extract::{Request, State};

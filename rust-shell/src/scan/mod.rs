@@ -3,7 +3,7 @@
 mod fitness;
 pub mod housekeeping;
 mod inspection;
-mod media_type;
+pub mod media_type;
 mod pass;
 pub mod prover;
 mod settler;

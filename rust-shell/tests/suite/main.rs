@@ -32,6 +32,7 @@ mod protocol;
 mod races;
 mod recheck;
 mod runner;
+mod sql_parsers;
 mod tus;
 mod uploads;
 mod webhooks;
