@@ -5,8 +5,12 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use lazaretto::local::postgres::Postgres;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 pub const TEMPLATE: &str = "migrated";
+/// The login that installs the template. As on a managed service, it has CREATEROLE and is no superuser.
+pub const OWNER: &str = "installer";
+pub const OWNER_PASSWORD: &str = "owner-secret";
 
 pub static CLUSTER: LazyLock<Postgres> = LazyLock::new(|| {
     // A thread of its own, because the first test to get here may already be inside a runtime.
@@ -27,14 +31,26 @@ pub fn folder_for_this_run() -> PathBuf {
     folder
 }
 
+/// `TEST_POSTGRES_MAJOR` names the version that must be running, and `TEST_ICU_LOCALE` a collation other than C.
 #[tokio::main(flavor = "current_thread")]
 async fn start() -> Postgres {
     let settings = ["fsync=off", "max_connections=300", "timezone=Pacific/Chatham"];
     let postgres = Postgres::start(&folder_for_this_run(), &settings).await.unwrap();
     let mut admin = postgres.connect("postgres").await.unwrap();
-    sqlx::raw_sql("create database migrated").execute(&mut admin).await.unwrap();
-    let mut template = postgres.connect(TEMPLATE).await.unwrap();
+    if let Ok(wanted) = std::env::var("TEST_POSTGRES_MAJOR") {
+        let major = admin.server_version_num().unwrap() / 10000;
+        assert_eq!(major.to_string(), wanted, "the `initdb` on PATH is of another PostgreSQL");
+    }
+
+    let collation = std::env::var("TEST_ICU_LOCALE").map(|name| format!("locale_provider icu icu_locale '{name}'"));
+    for statement in [
+        format!("create role {OWNER} login createrole password '{OWNER_PASSWORD}'"),
+        format!("create database {TEMPLATE} owner {OWNER} template template0 {}", collation.unwrap_or_default()),
+    ] {
+        sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut admin).await.unwrap();
+    }
+    let mut template = PgConnection::connect(&postgres.url_as(OWNER, OWNER_PASSWORD, TEMPLATE)).await.unwrap();
     lazaretto::db::migrate::run(&mut template, None).await.unwrap();
-    sqlx::Connection::close(template).await.unwrap();
+    template.close().await.unwrap();
     postgres
 }
