@@ -7,6 +7,10 @@ declare
     v_grantee text;
 begin
     for v_object in
+        select format('trigger if exists %I on %s', tgname, tgrelid::regclass) from pg_trigger
+        where not tgisinternal and tgenabled = 'D'
+            and tgrelid in (select oid from pg_class where relnamespace = any(v_schemas))
+        union all
         select 'view if exists ' || oid::regclass from pg_class
         where relkind = 'v' and relnamespace = any(v_schemas) and obj_description(oid, 'pg_class') is null
         union all
