@@ -1,6 +1,8 @@
 -- Runs as the login that migrates. Everything after it runs as the owner role.
 do $$
 declare
+    -- From PostgreSQL 16 on, using a role's rights and becoming it are granted apart, and creating it gives neither.
+    c_apart constant boolean := pg_catalog.current_setting('server_version_num')::int >= 160000;
     v_role text;
 begin
     foreach v_role in array array[
@@ -23,9 +25,15 @@ begin
         end if;
     end loop;
 
-    -- From PostgreSQL 16 on, creating a role does not give the right to become it.
-    if not pg_catalog.pg_has_role('lazaretto_owner', 'usage') then
-        grant lazaretto_owner to current_user;
+    if not pg_catalog.pg_has_role('lazaretto_owner', 'usage')
+        or not pg_catalog.pg_has_role('lazaretto_owner', case when c_apart then 'set' else 'member' end)
+    then
+        execute 'grant lazaretto_owner to current_user'
+            || case when c_apart then ' with inherit true, set true' else '' end;
     end if;
+exception when insufficient_privilege then
+    raise exception 'the login % may not create or take the roles lazaretto_*', current_user using
+        errcode = 'insufficient_privilege',
+        hint = 'It needs CREATEROLE. If another login made these roles, that one must grant it lazaretto_owner.';
 end;
 $$;

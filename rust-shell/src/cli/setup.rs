@@ -19,6 +19,9 @@ pub struct Migrate {
     /// Install only the audit chain, in an application's own database
     #[arg(long)]
     chain_only: bool,
+    /// Make only the roles, so that a dump can be restored into a new cluster
+    #[arg(long, conflicts_with_all = ["print", "chain_only"])]
+    roles_only: bool,
     /// What the role names start with [default: lazaretto, or lazaretto_<database> if another database has that]
     #[arg(long, value_parser = migrate::valid_prefix)]
     role_prefix: Option<String>,
@@ -54,6 +57,10 @@ impl Migrate {
             return Ok(std::io::stdout().write_all(script.as_bytes())?);
         }
         let mut connection = db::connect(global.config()?.database("owner")?).await?;
+        if self.roles_only {
+            let role_prefix = migrate::roles(&mut connection, self.role_prefix.as_deref()).await?;
+            return Ok(global.say(&json!({"role_prefix": role_prefix}), &format!("The roles {role_prefix}_* exist."))?);
+        }
         let migrate::Report { role_prefix, applied } =
             migrate::install(&mut connection, self.role_prefix.as_deref(), self.chain_only).await?;
         let sentence =

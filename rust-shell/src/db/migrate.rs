@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use refinery_core::{AsyncMigrate, Migration, Runner};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgTransaction, Row};
 
 use super::embedded::{self, Script};
 use crate::failure::Misconfigured;
@@ -18,6 +18,17 @@ set local check_function_bodies = off;
 set local search_path = pg_catalog, pg_temp;
 ";
 
+const OBSTACLE: &str = "select case
+    when current_setting('server_version_num')::int < 150000 then 'Lazaretto needs PostgreSQL 15 or newer'
+    when not has_database_privilege(current_database(), 'create') then
+        format('the login %I may not create schemas in %I. Migrate as its owner', current_user, current_database())
+end";
+
+/// Roles that a dropped database left behind still have their members, so only their owner gets them without asking.
+const TAKEN: &str = "select exists (select from pg_shdepend where refobjid = owner and dbid <> 0)
+    or coalesce(not $2 and not pg_has_role(owner, 'usage'), false)
+    from to_regrole($1 || '_owner') as owner";
+
 pub struct Report {
     pub role_prefix: String,
     pub applied: Vec<String>,
@@ -29,9 +40,7 @@ pub async fn run(connection: &mut PgConnection, role_prefix: Option<&str>) -> Re
 
 /// A database that has the chain alone stays so, whether or not `chain_only` is given again.
 pub async fn install(connection: &mut PgConnection, role_prefix: Option<&str>, chain_only: bool) -> Result<Report> {
-    let mut transaction = connection.begin().await?;
-    sqlx::raw_sql(SESSION).execute(&mut *transaction).await?;
-    let role_prefix = choose_prefix(&mut transaction, role_prefix).await?;
+    let (mut transaction, role_prefix) = begin(connection, role_prefix).await?;
     let schemas = choose_schemas(&mut transaction, chain_only).await?;
     apply(&mut transaction, preamble(schemas, &role_prefix)).await?;
 
@@ -47,6 +56,14 @@ pub async fn install(connection: &mut PgConnection, role_prefix: Option<&str>, c
     sqlx::query("select chain._record_migration($1)").bind(crate::VERSION).execute(&mut *transaction).await?;
     transaction.commit().await?;
     Ok(Report { role_prefix, applied })
+}
+
+/// Makes the roles and nothing else. A dump names them, but does not hold them.
+pub async fn roles(connection: &mut PgConnection, role_prefix: Option<&str>) -> Result<String> {
+    let (mut transaction, role_prefix) = begin(connection, role_prefix).await?;
+    apply(&mut transaction, embedded::roles(&role_prefix)).await?;
+    transaction.commit().await?;
+    Ok(role_prefix)
 }
 
 /// All that `run` applies to an empty database, apart from its own bookkeeping.
@@ -72,6 +89,16 @@ pub fn valid_prefix(prefix: &str) -> Result<String, Misconfigured> {
     } else {
         Err(Misconfigured("a role prefix is up to 48 of a-z, 0-9 and _, starting with a letter".into()))
     }
+}
+
+async fn begin<'c>(connection: &'c mut PgConnection, prefix: Option<&str>) -> Result<(PgTransaction<'c>, String)> {
+    let mut transaction = connection.begin().await?;
+    sqlx::raw_sql(SESSION).execute(&mut *transaction).await?;
+    if let Some(obstacle) = sqlx::query_scalar(OBSTACLE).fetch_one(&mut *transaction).await? {
+        return Err(Misconfigured(obstacle).into());
+    }
+    let prefix = choose_prefix(&mut transaction, prefix).await?;
+    Ok((transaction, prefix))
 }
 
 fn schemas(chain_only: bool) -> &'static [&'static str] {
@@ -102,15 +129,21 @@ fn preamble(schemas: &[&str], role_prefix: &str) -> Vec<Script> {
 
 /// Roles belong to the whole cluster, so each installation needs names that no other database uses.
 async fn choose_prefix(connection: &mut PgConnection, wanted: Option<&str>) -> Result<String> {
-    let (owner, database): (Option<String>, String) = sqlx::query_as(
-        "select (select pg_get_userbyid(nspowner)::text from pg_namespace where nspname = 'chain'),
-                regexp_replace(lower(left(current_database(), 38)), '[^a-z0-9]', '_', 'g')",
+    // A login may well be called `files_owner`, but our owner role is never one.
+    let (owner, is_login, database): (Option<String>, Option<bool>, String) = sqlx::query_as(
+        "select rolname::text, rolcanlogin,
+                regexp_replace(lower(left(current_database(), 38)), '[^a-z0-9]', '_', 'g')
+         from (select) as one
+         left join pg_roles on oid = (select nspowner from pg_namespace where nspname = 'chain')",
     )
     .fetch_one(&mut *connection)
     .await?;
     if let Some(owner) = owner {
-        return Ok(match (owner.strip_suffix("_owner"), wanted) {
-            (None, _) => Err(Misconfigured(format!("this database has another schema `chain`, owned by {owner}"))),
+        return Ok(match (owner.strip_suffix("_owner").filter(|_| is_login == Some(false)), wanted) {
+            (None, _) => Err(Misconfigured(format!(
+                "this database has another schema `chain`, owned by {owner}. \
+                 If it came from a dump, restore that again without --no-owner"
+            ))),
             (Some(prefix), Some(wanted)) if wanted != prefix => {
                 Err(Misconfigured(format!("this installation's role prefix is `{prefix}`, and cannot change")))
             }
@@ -122,8 +155,8 @@ async fn choose_prefix(connection: &mut PgConnection, wanted: Option<&str>) -> R
         None => vec![DEFAULT_ROLE_PREFIX.to_owned(), format!("{DEFAULT_ROLE_PREFIX}_{database}")],
     };
     for prefix in candidates {
-        let taken = "select exists (select from pg_shdepend where refobjid = to_regrole($1 || '_owner') and dbid <> 0)";
-        if !sqlx::query_scalar::<_, bool>(taken).bind(&prefix).fetch_one(&mut *connection).await? {
+        let taken = sqlx::query_scalar::<_, bool>(TAKEN).bind(&prefix).bind(wanted.is_some());
+        if !taken.fetch_one(&mut *connection).await? {
             return Ok(valid_prefix(&prefix)?);
         }
     }
