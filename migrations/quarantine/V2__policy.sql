@@ -22,6 +22,7 @@ create table quarantine.policy (
     retry_cap interval not null default '5 minutes',
     keep_infected interval default '30 days',
     keep_error interval,
+    removing boolean not null default true,
     upload_ttl interval not null default '1 day',
     recheck_after interval[] not null default '{1 day, 7 days}',
     recheck_burst int not null default 20 constraint recheck_burst_is_positive check (recheck_burst > 0),
@@ -50,7 +51,9 @@ insert into quarantine.policy default values;
 
 create table quarantine.store (
     only_row boolean primary key default true constraint there_is_one_store check (only_row),
-    marked_at timestamptz
+    marked_at timestamptz,
+    -- This table's oid when policy was last set. Restoring a dump makes the table anew, and so switches removing off.
+    known_as oid not null
 );
 
-insert into quarantine.store default values;
+insert into quarantine.store (known_as) values ('quarantine.store'::regclass);

@@ -16,6 +16,7 @@ declare
     v_rule text;
 begin
     select * into v_old from quarantine.policy for update;
+    v_old.removing := (select removing from quarantine.current_policy);
     perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
 
     -- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once bytes that were meant to be kept.
@@ -61,10 +62,12 @@ begin
         retry_cap = v_new.retry_cap,
         keep_infected = v_new.keep_infected,
         keep_error = v_new.keep_error,
+        removing = v_new.removing,
         upload_ttl = v_new.upload_ttl,
         recheck_after = v_new.recheck_after,
         recheck_burst = v_new.recheck_burst
     where only_row;
+    update quarantine.store set known_as = tableoid where known_as <> tableoid;
 
     if v_changes ?| '{keep_infected, keep_error}' then
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.

@@ -15,7 +15,7 @@ begin
     perform quarantine._await_holds();
     for v_due in
         select object_key, cause, file_id from quarantine.pending_deletions
-        where due_at <= now() and not on_hold
+        where due_at <= now() and not on_hold and (select removing from quarantine.current_policy)
         order by file_id
         limit p_limit
     loop
@@ -41,4 +41,5 @@ end;
 $$;
 
 comment on function quarantine.claim_deletions is
-'The keys of objects that are due for removal and under no hold. Remove them, then call finish_deletions.';
+'The keys of objects that are due for removal and under no hold. Remove them, then call finish_deletions. '
+'There are none while the policy removing is off.';

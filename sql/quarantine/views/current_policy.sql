@@ -15,6 +15,7 @@ select
     retry_cap,
     keep_infected,
     keep_error,
+    removing and (select store.known_as = store.tableoid from quarantine.store) as removing,
     upload_ttl,
     recheck_after,
     recheck_burst
