@@ -31,7 +31,7 @@ select set_eq('select role, name from rights', $$
         ('incident_admin', 'chain', 'incident_resolve incident_evidence'),
         ('operator', 'chain', 'set_policy register_family bind_logger unbind_logger retry_parked dismiss_parked'),
         ('operator', 'chain', 'close_epoch set_retention place_hold release_hold rotate_token'),
-        ('operator', 'quarantine', 'disagreements_with_chain'),
+        ('operator', 'quarantine', 'disagreements_with_chain needed_objects'),
         ('archiver', 'chain', 'archiver_work archive propose_boundaries purge'),
         ('emitter', 'chain', 'rotate_key'),
         ('emitter verifier', 'chain', 'report_store'),

@@ -95,6 +95,7 @@ quarantine.file_status,
 quarantine.files_on_hold,
 quarantine.hold_list,
 quarantine.key_list,
+quarantine.needed_objects,
 quarantine.pending_deletions,
 quarantine.tenant_list
 to lazaretto_operator;
