@@ -47,7 +47,7 @@ pub async fn run(global: &Global) -> Result<ExitCode> {
     match db::pool(&config, "scanner").await {
         Ok(db) => {
             findings.add("database", Level::Ok, format!("the schema suits lazaretto {}", crate::VERSION));
-            policy(&config, &db, &mut findings).await;
+            policy(&config, &db, &mut findings).await?;
             store(&config, &db, &mut findings).await?;
             clamd(&config, &db, &mut findings).await?;
         }
@@ -74,12 +74,17 @@ pub async fn run(global: &Global) -> Result<ExitCode> {
     Ok(if findings.something_is_down { 3.into() } else { verdict(healthy) })
 }
 
-async fn policy(config: &Config, db: &PgPool, findings: &mut Findings) {
+async fn policy(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
     match scanning::guard_scanning_off(db, config.may_skip_scans()).await {
         Ok(false) => {}
         Ok(true) => findings.add("policy", Level::Warning, "scanning is off, so uploads are served unscanned"),
         Err(error) => findings.add("policy", Level::Failed, db::describe(&error)),
     }
+    if !sqlx::query_scalar::<_, bool>("select removing from quarantine.current_policy").fetch_one(db).await? {
+        let fix = "Run `lazaretto reconcile`, and then `lazaretto policy set removing=true`";
+        findings.add("policy", Level::Warning, format!("removing is off, as after a restore, so no bytes go. {fix}"));
+    }
+    Ok(())
 }
 
 async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {

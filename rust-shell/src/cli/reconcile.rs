@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
+use object_store::ObjectMeta;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sqlx::PgPool;
@@ -15,6 +16,13 @@ use crate::db;
 use crate::store::{self, Marking, Store};
 
 const BATCH: usize = 1000;
+
+const AGAINST_THE_CHAIN: &str = "select * from quarantine.disagreements_with_chain()";
+
+/// What would go as soon as the policy `removing` is on again.
+const WAITING_REMOVALS: &str = "select 'removal_waiting_' || cause, file_id, object_key::text
+    from quarantine.pending_deletions, quarantine.current_policy
+    where not removing and due_at <= now() and not on_hold order by 1, 2, 3";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,6 +45,14 @@ struct Finding {
     action: Option<&'static str>,
 }
 
+#[derive(sqlx::FromRow)]
+struct Needed {
+    object_key: String,
+    file_id: Uuid,
+    size_bytes: i64,
+    is_part: bool,
+}
+
 /// Exits 1 if anything is left to see to.
 pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     let config = global.config()?;
@@ -45,8 +61,9 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     store.check().await?;
 
     let mut findings = rows_without_bytes(&db, &store).await?;
+    findings.extend(listed(&db, WAITING_REMOVALS).await?);
     findings.extend(strays(&db, &store, &options).await?);
-    findings.extend(against_the_chain(&db).await?);
+    findings.extend(listed(&db, AGAINST_THE_CHAIN).await?);
     if findings.is_empty() && !global.json {
         output::line("The store and the database agree.")?;
     } else {
@@ -55,48 +72,52 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     Ok(verdict(findings.iter().all(|finding| finding.action.is_some())))
 }
 
-async fn against_the_chain(db: &PgPool) -> Result<impl Iterator<Item = Finding>> {
-    let rows = sqlx::query_as("select * from quarantine.disagreements_with_chain()").fetch_all(db).await?;
+async fn listed(db: &PgPool, query: &'static str) -> Result<impl Iterator<Item = Finding>> {
+    let rows = sqlx::query_as(query).fetch_all(db).await?;
     Ok(rows.into_iter().map(|(finding, file_id, object_key)| Finding { finding, object_key, file_id, action: None }))
 }
 
 async fn rows_without_bytes(db: &PgPool, store: &Store) -> Result<Vec<Finding>> {
-    let (mut findings, mut after) = (Vec::new(), Uuid::nil());
+    let (mut findings, mut after) = (Vec::new(), String::new());
     loop {
-        let page = "select id, object_key, size_bytes from quarantine.file_status
-                    where id > $1 and object_key is not null
-                        and bytes_removed_at is null and deleted_at is null and upload_state <> 'failed'
-                    order by id limit $2";
-        let rows: Vec<(Uuid, String, i64)> = sqlx::query_as(page).bind(after).bind(BATCH as i32).fetch_all(db).await?;
-        let Some((last, ..)) = rows.last() else { return Ok(findings) };
-        after = *last;
-        let checks = stream::iter(rows).map(async |(id, object_key, size)| {
-            let finding = match store.size(&object_key).await {
-                Ok(stored) if stored == size as u64 => return Ok(None),
-                Ok(_) => "row_with_wrong_size",
-                Err(store::Error::Missing) => "row_without_bytes",
-                Err(error) => return Err(error),
-            };
-            Ok(Some(Finding { finding: finding.into(), object_key: Some(object_key), file_id: Some(id), action: None }))
-        });
+        let page = "select * from quarantine.needed_objects where object_key > $1 order by object_key limit $2";
+        let rows: Vec<Needed> = sqlx::query_as(page).bind(&after).bind(BATCH as i32).fetch_all(db).await?;
+        let Some(last) = rows.last() else { return Ok(findings) };
+        after.clone_from(&last.object_key);
+        let checks = stream::iter(rows).map(|needed| check(db, store, needed));
         findings.extend(checks.buffered(32).try_collect::<Vec<_>>().await?.into_iter().flatten());
     }
 }
 
+async fn check(db: &PgPool, store: &Store, needed: Needed) -> Result<Option<Finding>> {
+    let fault = match store.size(&needed.object_key).await {
+        Ok(stored) if stored == needed.size_bytes as u64 => return Ok(None),
+        Ok(_) => "with_wrong_size",
+        Err(store::Error::Missing) => "without_bytes",
+        Err(error) => return Err(error.into()),
+    };
+    // A running server may have removed it since the page was read, and rightly.
+    let again = sqlx::query("select from quarantine.needed_objects where object_key = $1").bind(&needed.object_key);
+    Ok(again.fetch_optional(db).await?.map(|_| Finding {
+        finding: format!("{}_{fault}", if needed.is_part { "part" } else { "row" }),
+        object_key: Some(needed.object_key),
+        file_id: Some(needed.file_id),
+        action: None,
+    }))
+}
+
 async fn strays(db: &PgPool, store: &Store, options: &Options) -> Result<Vec<Finding>> {
     let now = chrono::Utc::now();
-    let mut findings = Vec::new();
+    let (mut findings, mut too_young) = (Vec::new(), 0);
     let mut batches = store.list().chunks(BATCH);
     while let Some(batch) = batches.next().await {
         let batch = batch.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let old = batch
+        let (old, young): (Vec<_>, Vec<_>) = batch
             .iter()
-            .filter(|object| (now - object.last_modified).to_std().unwrap_or_default() >= options.older_than);
-        let keys: Vec<&str> = old.map(|object| object.location.as_ref()).collect();
-        let stray: Vec<(String, Option<Uuid>)> =
-            sqlx::query_as("select * from quarantine.stray_objects($1)").bind(keys).fetch_all(db).await?;
+            .partition(|object| (now - object.last_modified).to_std().unwrap_or_default() >= options.older_than);
+        too_young += strays_among(db, &young).await?.len();
 
-        for (object_key, mut file_id) in stray {
+        for (object_key, mut file_id) in strays_among(db, &old).await? {
             let finding = if file_id.is_some() { "object_of_removed_file" } else { "object_without_row" };
             let mut action = None;
             if options.remove {
@@ -109,7 +130,16 @@ async fn strays(db: &PgPool, store: &Store, options: &Options) -> Result<Vec<Fin
             findings.push(Finding { finding: finding.into(), object_key: Some(object_key), file_id, action });
         }
     }
+    // Every object of a store that was just copied back is young.
+    if too_young > 0 {
+        eprintln!("Stray objects too young to judge: {too_young}. With no server running, pass --older-than 0s.");
+    }
     Ok(findings)
+}
+
+async fn strays_among(db: &PgPool, objects: &[&ObjectMeta]) -> sqlx::Result<Vec<(String, Option<Uuid>)>> {
+    let keys: Vec<&str> = objects.iter().map(|object| object.location.as_ref()).collect();
+    sqlx::query_as("select * from quarantine.stray_objects($1)").bind(keys).fetch_all(db).await
 }
 
 async fn adopt(db: &PgPool, store: &Store, tenant: &str, key: &str) -> Result<Option<Uuid>> {
