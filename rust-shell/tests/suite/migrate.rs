@@ -5,7 +5,7 @@ use sqlx::AssertSqlSafe;
 use crate::cluster::CLUSTER;
 use crate::support::{Backend, Ran, Stack, lazaretto};
 
-async fn run(url: &str, arguments: &[&str]) -> Ran {
+pub async fn run(url: &str, arguments: &[&str]) -> Ran {
     let mut command = lazaretto();
     command.args(arguments).env("LAZARETTO_DATABASE_URL", url);
     Ran::from(command).await
@@ -36,32 +36,9 @@ async fn an_owner_who_is_no_superuser_installs_beside_another_installation() {
 }
 
 #[tokio::test]
-async fn functions_views_and_grants_are_made_equal_to_the_files() {
+async fn a_binary_refuses_an_older_schema_and_does_not_migrate_a_newer_one() {
     let stack = Stack::prepare(Backend::Folder).await;
     let url = CLUSTER.url(&stack.database);
-    let dump = async || {
-        let mut pg_dump = std::process::Command::new(lazaretto::local::postgres::program("pg_dump").unwrap());
-        pg_dump.args(["--schema-only", &url]);
-        let dump = Ran::from(pg_dump).await.succeeds().out;
-        let mut lines: Vec<String> = dump.lines().filter(|line| !line.starts_with('\\')).map(str::to_owned).collect();
-        lines.sort();
-        lines
-    };
-    let fresh = dump().await;
-    let drift = "create function quarantine.left_over() returns int language sql return 1;
-        comment on function quarantine.left_over is 'its file is gone';
-        create view quarantine.left_over as select 1;
-        alter function quarantine.left_over owner to lazaretto_owner;
-        create or replace function quarantine.retire_scanner(p_worker text) returns void language sql as '';
-        grant execute on function quarantine.settle to public, lazaretto_api;
-        grant update (scan_status) on quarantine.files to lazaretto_api;
-        revoke execute on function quarantine.claim from lazaretto_scanner;
-        alter view quarantine.left_over owner to lazaretto_owner";
-    sqlx::raw_sql(AssertSqlSafe(drift)).execute(&stack.db).await.unwrap();
-    assert!(dump().await != fresh);
-    run(&url, &["migrate"]).await.succeeds();
-    assert!(dump().await == fresh);
-
     stack.sql("update chain.installation set migrated_by = '0.0.1'").await;
     stack.cli(&["serve", "--listen", "127.0.0.1:0"]).await.fails(2, "Run `lazaretto migrate`");
     stack.sql("update chain.installation set migrated_by = '99.0.0'").await;

@@ -1,0 +1,63 @@
+//! Follows `docs/managed.md`.
+
+mod s3 {
+    use std::collections::BTreeMap;
+
+    use lazaretto::local::clamd::Clamd;
+    use lazaretto::local::{free_port, test_signatures};
+
+    use super::super::manual::Page;
+    use super::super::provider::Provider;
+    use crate::support::{Ran, lazaretto, minio};
+
+    const GUIDE: Page = Page(include_str!("../../../../docs/managed.md"));
+
+    #[tokio::test]
+    async fn the_guide_leads_from_an_empty_database_to_an_anchored_verdict() {
+        let (provider, folder) = (Provider::new().await, tempfile::tempdir().unwrap());
+        let place = |name: &str| folder.path().join(name);
+        let in_the_clear = provider.owner_url();
+        let tls = format!("sslmode=verify-full&sslrootcert={}", provider.require_tls().await.display());
+        let misnamed = in_the_clear.replace("sslmode=disable", &tls);
+        for (url, code, why) in [(&in_the_clear, 2, "no encryption"), (&misnamed, 3, "certificate")] {
+            let mut migrate = lazaretto();
+            migrate.arg("migrate").env("LAZARETTO_DATABASE_URL", url);
+            Ran::from(migrate).await.fails(code, why);
+        }
+
+        let buckets = [minio::new_bucket("FILES").await, minio::new_locked_bucket("ANCHORS").await];
+        let s3: BTreeMap<_, _> = buckets.into_iter().flatten().collect();
+        let mut given = BTreeMap::from([
+            ("OWNER_URL".to_owned(), misnamed.replace("127.0.0.1", "localhost")),
+            ("S3_ENDPOINT".into(), s3["FILES_ENDPOINT"].clone()),
+            ("S3_REGION".into(), "us-east-1".into()),
+            ("FILES".into(), s3["FILES"].clone()),
+            ("ANCHORS".into(), s3["ANCHORS"].clone()),
+            ("LISTEN".into(), format!("127.0.0.1:{}", free_port(0).unwrap())),
+            ("CLAMD_SOCKET".into(), place("clamd.sock").display().to_string()),
+        ]);
+        for holder in ["FILES", "EMITTER", "READER"] {
+            given.insert(format!("{holder}_KEY"), s3["FILES_ACCESS_KEY_ID"].clone());
+            given.insert(format!("{holder}_SECRET"), s3["FILES_SECRET_ACCESS_KEY"].clone());
+        }
+        assert!(given.keys().all(|name| GUIDE.block("What you need").contains(&format!("{name}="))));
+        let follow = async |headings: &[&str]| {
+            let mut shell = GUIDE.shell(headings, folder.path());
+            shell.envs(&given);
+            Ran::within(300, shell).await.succeeds().out
+        };
+
+        follow(&["Install the schema", "Configure"]).await;
+
+        let clamd =
+            Clamd { folder: place("running"), database: place("clamd/signatures"), socket: place("clamd.sock") };
+        test_signatures::write(&clamd.database).unwrap();
+        let written = std::fs::read_to_string(place("clamd/clamd.conf")).unwrap();
+        let _clamd = clamd.start(&written.replace("/var/lib/clamav", clamd.database.to_str().unwrap())).await.unwrap();
+
+        let printed = follow(&["The first verdict", "The first anchor"]).await;
+        assert_eq!(std::fs::read_to_string(place("scanned.txt")).unwrap(), "A first file\n");
+        assert!(printed.contains("scanned as clean"), "{printed}");
+        assert_eq!(provider.admin("select has_database_privilege('public', 'files', 'connect')").await, "f");
+    }
+}

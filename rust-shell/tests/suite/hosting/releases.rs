@@ -1,0 +1,121 @@
+//! What a release stored opens in every later one. Each folder in `tests/releases/` is an installation that a release
+//! left behind, and is never edited. `freeze_this_release` adds one.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::provider::client;
+use super::upgrade::{new_database, upgrades_to_a_fresh_schema};
+use crate::chain::rig::{Rig, event};
+use crate::cluster::{CLUSTER, OWNER, OWNER_PASSWORD};
+use crate::support::api::{Ask, outcome};
+use crate::support::{Ran, encrypted};
+use crate::tus;
+
+const FAMILIES: [&str; 2] = ["files", "audit"];
+
+fn releases() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
+}
+
+async fn copy(from: &Path, to: &Path) {
+    let mut copy = Command::new("cp");
+    copy.arg("-R").args([from.join("objects"), from.join("anchors")]).arg(to);
+    Ran::from(copy).await.succeeds();
+}
+
+/// The folder gets no malware sample and no private key.
+async fn freeze(folder: &Path) {
+    let mut rig = Rig::new().await;
+    rig.start_clamd().await;
+    rig.serve(&["--role", "api,scanner"]).await;
+    let workers = rig.workers().await;
+
+    let (accepted, deleted) = (rig.api.scanned("accepted").await, rig.api.scanned("deleted").await);
+    let (held, released) = (rig.api.scanned(encrypted("held")).await, rig.api.scanned(encrypted("released")).await);
+    rig.api_as("caseworker").decide(&accepted, "/accept").await.json(200);
+    rig.api_as("supervisor").release(&released, "Opened with its password").await.json(200);
+    rig.api.delete(&deleted).await;
+    let unfinished = tus::created(tus::create(&rig.api, 10).ask().await);
+    assert_eq!(tus::patch(&rig.api, &unfinished, 0, b"half ").ask().await.status, 204);
+    rig.log_events(event("invoice/1").to_string()).await;
+    rig.until("select not exists (select from quarantine.deletions)").await;
+    rig.server = None;
+    rig.until("select not exists (select from chain.staged)").await;
+    rig.settle().await;
+    drop(workers);
+    rig.serve(&["--role", "api"]).await;
+
+    let mut files = Vec::new();
+    for file in [accepted, held, released, unfinished] {
+        let file = rig.api.show(&file).await;
+        files.push(json!({"outcome": outcome(&file), "file": file}));
+    }
+    let kept = json!({"key": rig.api.key, "trusted_key": rig.settings["TRUSTED_KEY"], "files": files});
+    std::fs::write(folder.join("kept.json"), format!("{kept:#}\n")).unwrap();
+    for family in FAMILIES {
+        rig.pin(family).await;
+        std::fs::copy(rig.path(format!("{family}.pin")), folder.join(format!("{family}.pin"))).unwrap();
+    }
+    std::fs::write(folder.join("database.dump"), client("pg_dump", &[&CLUSTER.url(&rig.database)]).await).unwrap();
+    copy(&rig.path(""), folder).await;
+}
+
+async fn opens(folder: &Path) {
+    let database = new_database("template0").await;
+    let (url, dump) = (CLUSTER.url_as(OWNER, OWNER_PASSWORD, &database), folder.join("database.dump"));
+    client("psql", &["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", dump.to_str().unwrap(), &url]).await;
+    upgrades_to_a_fresh_schema(&database).await;
+
+    let kept: Value = serde_json::from_slice(&std::fs::read(folder.join("kept.json")).unwrap()).unwrap();
+    let mut rig = Rig::new().await;
+    rig.server = None;
+    let own = format!("/{}?", rig.database);
+    rig.settings.values_mut().for_each(|value| *value = value.replace(&own, &format!("/{database}?")));
+    rig.db = sqlx::PgPool::connect(&CLUSTER.url(&database)).await.unwrap();
+    rig.api.key = kept["key"].as_str().unwrap().into();
+    rig.set("TRUSTED_KEY", kept["trusted_key"].as_str().unwrap());
+    copy(folder, &rig.path("")).await;
+    rig.serve(&["--role", "api,verifier"]).await;
+
+    for family in FAMILIES {
+        rig.run(&format!("chain verify --family {family}")).await.succeeds();
+        std::fs::copy(folder.join(format!("{family}.pin")), rig.path(format!("{family}.pin"))).unwrap();
+        let report = rig.audit(family, &[]).await;
+        assert!(report["passed"] == true && report["events_proven"].as_u64() > Some(0), "{report}");
+    }
+    rig.run("reconcile --older-than 0s").await.succeeds();
+    for then in kept["files"].as_array().unwrap() {
+        let (file, now) = (&then["file"], rig.api.show(&then["file"]).await);
+        assert_eq!(outcome(&now), then["outcome"]);
+        for field in ["name", "size_bytes", "sha256", "viewable", "review_status", "revision"] {
+            assert_eq!(now.get(field).expect(field), &file[field], "{field}");
+        }
+        let content = rig.api.content(file).await;
+        let served = (content.status == 200).then(|| crate::support::sha256(&content.body));
+        assert_eq!(served.as_deref(), file["sha256"].as_str().filter(|_| file["viewable"] == true));
+    }
+}
+
+#[tokio::test]
+async fn what_this_build_and_every_release_stored_opens() {
+    let this_build = tempfile::tempdir().unwrap();
+    freeze(this_build.path()).await;
+    opens(this_build.path()).await;
+    for release in std::fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()) {
+        if release.is_dir() {
+            println!("{}", release.display());
+            opens(&release).await;
+        }
+    }
+}
+
+#[tokio::test]
+#[ignore = "run once for each release, on the oldest PostgreSQL that it supports"]
+async fn freeze_this_release() {
+    let folder = releases().join(lazaretto::VERSION);
+    std::fs::create_dir(&folder).expect("this version is not frozen yet");
+    freeze(&folder).await;
+}
