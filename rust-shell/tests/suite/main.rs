@@ -20,6 +20,7 @@ mod downloads;
 mod examples;
 mod feed;
 mod fitness;
+mod hosting;
 mod import;
 mod integrity;
 mod large;
