@@ -49,11 +49,14 @@ create table quarantine.policy (
 
 insert into quarantine.policy default values;
 
+-- A dump does not hold this row: restoring one runs the query again, and so gives the database another id.
+create materialized view quarantine.incarnation as select gen_random_uuid() as id;
+
 create table quarantine.store (
     only_row boolean primary key default true constraint there_is_one_store check (only_row),
     marked_at timestamptz,
-    -- This table's oid when policy was last set. Restoring a dump makes the table anew, and so switches removing off.
-    known_as oid not null
+    -- The one in which policy was last set. In any other, removing counts as off.
+    incarnation_id uuid not null
 );
 
-insert into quarantine.store (known_as) values ('quarantine.store'::regclass);
+insert into quarantine.store (incarnation_id) select id from quarantine.incarnation;

@@ -40,6 +40,7 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_oldest_pending_age_seconds", "How long the oldest of them has waited");
     describe_gauge!("lazaretto_definitions_age_seconds", "The age of this worker's definitions");
     describe_gauge!("lazaretto_scanner_fit", "1 while this worker's clamd and store are fit for scanning");
+    describe_gauge!("lazaretto_removing_off", "1 while no bytes are removed, as after a restore");
     describe_gauge!("lazaretto_rechecks_paused", "1 while a burst of detections has rechecks paused");
     describe_gauge!("lazaretto_scanning_off", "1 while policy has scanning off");
 }
@@ -55,17 +56,19 @@ pub struct Backlog {
     late: bool,
     scanning_off: bool,
     rechecks_paused: bool,
+    removing_off: bool,
 }
 
 /// Refreshes the gauges that come from the database.
 pub async fn sample_backlog(db: &PgPool) -> sqlx::Result<Backlog> {
     let query = "select pending, extract(epoch from oldest_pending_age)::float8 as oldest_seconds, late, scanning_off,
-                 rechecks_paused from quarantine.backlog";
+                 rechecks_paused, not removing as removing_off from quarantine.backlog, quarantine.current_policy";
     let backlog: Backlog = sqlx::query_as(query).fetch_one(db).await?;
     gauge!("lazaretto_pending_files").set(backlog.pending as f64);
     gauge!("lazaretto_oldest_pending_age_seconds").set(backlog.oldest_seconds);
     gauge!("lazaretto_scanning_off").set(u8::from(backlog.scanning_off));
     gauge!("lazaretto_rechecks_paused").set(u8::from(backlog.rechecks_paused));
+    gauge!("lazaretto_removing_off").set(u8::from(backlog.removing_off));
     Ok(backlog)
 }
 
@@ -80,6 +83,9 @@ pub async fn watch_backlog(db: PgPool, shutdown: CancellationToken) {
         }
         if backlog.rechecks_paused && !before.rechecks_paused {
             tracing::error!("rechecks are paused after a burst of detections, which may come from a bad signature");
+        }
+        if backlog.removing_off && !before.removing_off {
+            tracing::warn!("the policy removing is off, as after a restore: even deleted files keep their bytes");
         }
         before = backlog;
     }

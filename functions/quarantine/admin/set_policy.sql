@@ -67,7 +67,7 @@ begin
         recheck_after = v_new.recheck_after,
         recheck_burst = v_new.recheck_burst
     where only_row;
-    update quarantine.store set known_as = tableoid where known_as <> tableoid;
+    update quarantine.store set incarnation_id = id from quarantine.incarnation where incarnation_id <> id;
 
     if v_changes ?| '{keep_infected, keep_error}' then
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.

@@ -1,9 +1,9 @@
 select plan(5);
 
 select quarantine.delete(fixture.file('clean'));
-update quarantine.store set known_as = 0;
+refresh materialized view quarantine.incarnation;
 
-select is((select removing from quarantine.current_policy), false, 'a table that was made anew means a restore');
+select is((select removing from quarantine.current_policy), false, 'a new incarnation means a restore');
 select is_empty('select quarantine.claim_deletions()', 'so nothing is removed');
 
 select quarantine.set_policy('{"max_attempts": 7}');

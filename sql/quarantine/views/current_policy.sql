@@ -15,7 +15,9 @@ select
     retry_cap,
     keep_infected,
     keep_error,
-    removing and (select store.known_as = store.tableoid from quarantine.store) as removing,
+    removing and exists (
+        select 1 from quarantine.store inner join quarantine.incarnation on store.incarnation_id = incarnation.id
+    ) as removing,
     upload_ttl,
     recheck_after,
     recheck_burst
