@@ -31,11 +31,14 @@ pub fn folder_for_this_run() -> PathBuf {
     folder
 }
 
-/// `TEST_POSTGRES_MAJOR` names the version that must be running, and `TEST_ICU_LOCALE` a collation other than C.
 #[tokio::main(flavor = "current_thread")]
 async fn start() -> Postgres {
     let settings = ["fsync=off", "max_connections=300", "timezone=Pacific/Chatham"];
-    let postgres = Postgres::start(&folder_for_this_run(), &settings).await.unwrap();
+    with_template(Postgres::start(&folder_for_this_run(), &settings).await.unwrap()).await
+}
+
+/// `TEST_POSTGRES_MAJOR` names the version that must be running, and `TEST_ICU_LOCALE` a collation other than C.
+pub async fn with_template(postgres: Postgres) -> Postgres {
     let mut admin = postgres.connect("postgres").await.unwrap();
     if let Ok(wanted) = std::env::var("TEST_POSTGRES_MAJOR") {
         let major = admin.server_version_num().unwrap() / 10000;

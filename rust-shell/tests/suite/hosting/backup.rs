@@ -170,6 +170,7 @@ async fn an_older_database<Backup>(
     assert!(site.rig.run("doctor").await.succeeds().out.contains("removing is off"));
 
     site.serve().await;
+    assert!(site.rig.api.get("/metrics").ask().await.text().contains("lazaretto_removing_off 1"));
     site.let_housekeeping_run().await;
     assert!(site.objects().await == objects, "an object was removed or changed");
     expected[1] = about("removal_waiting_failed", &resumed);
@@ -248,6 +249,11 @@ async fn a_dump_that_lost_nothing_goes_on_with_the_same_chain() {
     site.rig.run("chain verify --family files").await.succeeds();
     assert_eq!(site.rig.audit("files", &[]).await["passed"], true);
     assert_eq!(site.rig.sql("select count(*) from chain.incidents").await, "0");
+
+    // The same steps in another new cluster give every table the same oid, and that too is known for a restore.
+    site.follow("Finishing").await.succeeds();
+    site.follow("Backing up").await.succeeds();
+    site.restore_the_dump_into_a_new_cluster().await;
 }
 
 async fn an_older_store_under_a_newer_database(backend: Backend) {
