@@ -183,7 +183,9 @@ fn origins(list: &str) -> Option<Vec<String>> {
 }
 
 fn database(source: &mut Source, key: &str) -> Result<Option<PgConnectOptions>, Misconfigured> {
-    source.take_with(key, "a postgres:// URL", |text| text.parse().ok().filter(|_| text.starts_with("postgres")))
+    let parse = |text: &str| text.parse::<PgConnectOptions>().ok().filter(|_| text.starts_with("postgres"));
+    // sqlx sends this setting unasked. Nothing of ours needs it, and PgBouncer refuses the connection for it.
+    Ok(source.take_with(key, "a postgres:// URL", parse)?.map(|login| login.extra_float_digits(None)))
 }
 
 pub fn count(source: &mut Source, key: &str, default: usize) -> Result<usize, Misconfigured> {
