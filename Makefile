@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin
 
-.PHONY: demo dev test lint
+.PHONY: demo dev test test-postgres-18 lint
 
 demo:
 	@infra/setup.sh run
@@ -15,6 +15,10 @@ dev:
 test:
 	@infra/setup.sh test
 	@infra/test.sh
+
+test-postgres-18:
+	@infra/setup.sh test
+	@infra/test-postgres-18.sh
 
 lint:
 	@infra/setup.sh lint
