@@ -102,6 +102,11 @@ impl Site {
         assert_eq!(outcome(&self.rig.api.settled(upload).await), "clean");
     }
 
+    async fn until_all_is_anchored(&self) {
+        self.rig.until("select not exists (select from chain.staged)").await;
+        self.rig.settle().await;
+    }
+
     async fn until_removals_are_done(&self) {
         self.rig.until("select not exists (select from quarantine.deletions where cause <> 'infected')").await;
     }
@@ -139,7 +144,7 @@ async fn an_older_database<Backup>(
     let (kept, deleted) = (api.scanned("kept").await, api.scanned("deleted later").await);
     let evidence = api.scanned(eicar()).await;
     let (stalled, resumed) = (site.half_an_upload("stalled").await, site.half_an_upload("first ").await);
-    site.rig.settle().await;
+    site.until_all_is_anchored().await;
     let backup = back_up(&site).await;
 
     let hold = format!("holds place --reason evidence --file {}", id(&evidence));
@@ -148,7 +153,7 @@ async fn an_older_database<Backup>(
     api.delete(&deleted).await;
     site.finish(&resumed, "second").await;
     site.until_removals_are_done().await;
-    site.rig.settle().await;
+    site.until_all_is_anchored().await;
     drop(workers);
     site.rig.server = None;
     let objects = site.objects().await;
@@ -235,7 +240,7 @@ async fn a_dump_that_lost_nothing_goes_on_with_the_same_chain() {
     site.serve().await;
     let workers = site.rig.workers().await;
     let file = site.rig.api.scanned("moved").await;
-    site.rig.settle().await;
+    site.until_all_is_anchored().await;
     site.rig.pin("files").await;
     drop(workers);
     site.rig.server = None;

@@ -33,7 +33,8 @@ mod s3 {
             ("S3_REGION".into(), "us-east-1".into()),
             ("FILES".into(), s3["FILES"].clone()),
             ("ANCHORS".into(), s3["ANCHORS"].clone()),
-            ("LISTEN".into(), format!("127.0.0.1:{}", free_port(0).unwrap())),
+            // An address of its own, so that no other test takes the port before the server does.
+            ("LISTEN".into(), format!("127.0.0.2:{}", free_port(0).unwrap())),
             ("CLAMD_SOCKET".into(), place("clamd.sock").display().to_string()),
         ]);
         for holder in ["FILES", "EMITTER", "READER"] {
