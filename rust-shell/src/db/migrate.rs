@@ -1,6 +1,6 @@
 //! Brings a database to this binary's schema, in one transaction.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
 use refinery_core::{AsyncMigrate, Migration, Runner};
 use sqlx::{AssertSqlSafe, Connection, PgConnection, PgTransaction, Row};
@@ -9,6 +9,7 @@ use super::embedded::{self, Script};
 use crate::failure::Misconfigured;
 
 pub const DEFAULT_ROLE_PREFIX: &str = "lazaretto";
+const ATTEMPTS: u32 = 10;
 
 /// The advisory lock waits for another migration. The timeout after it keeps DDL from queueing live traffic.
 const SESSION: &str = "select pg_advisory_xact_lock(hashtext('lazaretto migrate'));
@@ -40,6 +41,21 @@ pub async fn run(connection: &mut PgConnection, role_prefix: Option<&str>) -> Re
 
 /// A database that has the chain alone stays so, whether or not `chain_only` is given again.
 pub async fn install(connection: &mut PgConnection, role_prefix: Option<&str>, chain_only: bool) -> Result<Report> {
+    // Live traffic takes views and tables in either order, so no order of ours rules a deadlock out.
+    for _ in 1..ATTEMPTS {
+        match attempt(connection, role_prefix, chain_only).await {
+            Err(error) if lost_a_deadlock(&error) => {}
+            outcome => return outcome,
+        }
+    }
+    attempt(connection, role_prefix, chain_only).await
+}
+
+fn lost_a_deadlock(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| cause.downcast_ref().and_then(super::sqlstate) == Some("40P01"))
+}
+
+async fn attempt(connection: &mut PgConnection, role_prefix: Option<&str>, chain_only: bool) -> Result<Report> {
     let (mut transaction, role_prefix) = begin(connection, role_prefix).await?;
     let schemas = choose_schemas(&mut transaction, chain_only).await?;
     apply(&mut transaction, preamble(schemas, &role_prefix)).await?;
@@ -48,7 +64,7 @@ pub async fn install(connection: &mut PgConnection, role_prefix: Option<&str>, c
     for schema in schemas {
         let mut runner = Runner::new(&embedded::migrations(schema)?);
         runner.set_migration_table_name(format!("{schema}.migrations"));
-        let report = runner.run_async(&mut Refinery(&mut transaction)).await.map_err(|error| anyhow!("{error}"))?;
+        let report = runner.run_async(&mut Refinery(&mut transaction)).await?;
         applied.extend(report.applied_migrations().iter().map(|migration| format!("{schema}/{migration}")));
     }
 

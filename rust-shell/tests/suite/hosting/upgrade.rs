@@ -8,6 +8,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use super::provider::client;
 use crate::cluster::{CLUSTER, OWNER, OWNER_PASSWORD, TEMPLATE};
 use crate::migrate::run;
+use crate::support::eventually;
 
 /// Each is something that an older release or a DBA could have left, and that `migrate` must undo.
 const DRIFT: [&str; 12] = [
@@ -103,4 +104,34 @@ async fn from_stale_and_changed_functions_views_triggers_and_grants() {
         before = after;
     }
     upgrades_to_a_fresh_schema(database).await;
+}
+
+#[tokio::test]
+async fn under_traffic_that_deadlocks_with_it() {
+    let database = &new_database(TEMPLATE).await;
+    let session = async |statements: &'static str| {
+        let mut connection = CLUSTER.connect(database).await.unwrap();
+        sqlx::raw_sql(statements).execute(&mut connection).await.unwrap();
+        connection
+    };
+    // The gate stops the migration once it has the views. It then closes the circle itself, and so is the one to lose.
+    let mut gate = session("begin; lock table chain.events in row exclusive mode").await;
+    let mut traffic = session("set deadlock_timeout = '1h'; begin; lock quarantine.files in row exclusive mode").await;
+    let until_blocked = async |sessions: i64| {
+        let mut watcher = session("").await;
+        let waiting = "select count(*) from pg_stat_activity where datname = $1 and wait_event = 'relation'";
+        eventually("sessions block", async || {
+            sqlx::query_scalar::<_, i64>(waiting).bind(database).fetch_one(&mut watcher).await.unwrap() == sessions
+        })
+        .await
+    };
+    let reads_a_view = async {
+        until_blocked(1).await;
+        sqlx::raw_sql("select from quarantine.backlog; commit").execute(&mut traffic).await.unwrap();
+    };
+    let opens_the_gate = async {
+        until_blocked(2).await;
+        sqlx::raw_sql("commit").execute(&mut gate).await.unwrap();
+    };
+    tokio::join!(upgrades_to_a_fresh_schema(database), reads_a_view, opens_the_gate);
 }
