@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint test-install fuzz fuzz-short advisories
+.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18
 
 demo:
 	@infra/setup.sh run
@@ -33,6 +33,10 @@ fuzz-short:
 advisories:
 	@infra/setup.sh lint
 	cargo deny --locked --workspace check advisories
+
+test-postgres-18:
+	@infra/setup.sh test
+	@infra/test-postgres-18.sh
 
 lint:
 	@infra/setup.sh lint

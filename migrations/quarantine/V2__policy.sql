@@ -22,6 +22,7 @@ create table quarantine.policy (
     retry_cap interval not null default '5 minutes',
     keep_infected interval default '30 days',
     keep_error interval,
+    removing boolean not null default true,
     upload_ttl interval not null default '1 day',
     recheck_after interval[] not null default '{1 day, 7 days}',
     recheck_burst int not null default 20 constraint recheck_burst_is_positive check (recheck_burst > 0),
@@ -48,9 +49,14 @@ create table quarantine.policy (
 
 insert into quarantine.policy default values;
 
+-- A dump does not hold this row: restoring one runs the query again, and so gives the database another id.
+create materialized view quarantine.incarnation as select gen_random_uuid() as id;
+
 create table quarantine.store (
     only_row boolean primary key default true constraint there_is_one_store check (only_row),
-    marked_at timestamptz
+    marked_at timestamptz,
+    -- The one in which policy was last set. In any other, removing counts as off.
+    incarnation_id uuid not null
 );
 
-insert into quarantine.store default values;
+insert into quarantine.store (incarnation_id) select id from quarantine.incarnation;
