@@ -30,7 +30,10 @@ pub fn folder_for_this_run() -> PathBuf {
 #[tokio::main(flavor = "current_thread")]
 async fn start() -> Postgres {
     let settings = ["fsync=off", "max_connections=300", "timezone=Pacific/Chatham"];
-    let postgres = Postgres::start(&folder_for_this_run(), &settings).await.unwrap();
+    with_template(Postgres::start(&folder_for_this_run(), &settings).await.unwrap()).await
+}
+
+pub async fn with_template(postgres: Postgres) -> Postgres {
     let mut admin = postgres.connect("postgres").await.unwrap();
     sqlx::raw_sql("create database migrated").execute(&mut admin).await.unwrap();
     let mut template = postgres.connect(TEMPLATE).await.unwrap();

@@ -12,7 +12,7 @@ use sqlx::{AssertSqlSafe, PgPool, Postgres};
 use crate::support::api::{Api, Ask};
 use crate::support::{Backend, Stack, eventually, minio};
 
-pub struct Rig(Stack);
+pub struct Rig(pub Stack);
 
 /// Dropping one kills it with SIGKILL.
 pub struct Workers {

@@ -10,6 +10,7 @@ use lazaretto::chain::anchor::SigningKey;
 use lazaretto::config::{LOGINS, Location, Source};
 use lazaretto::dev::actors::{ISSUER, Issuer};
 use lazaretto::local::clamd::Clamd;
+use lazaretto::local::postgres::Postgres;
 use lazaretto::local::{Child, test_signatures};
 use nix::sys::signal::Signal;
 use object_store::ObjectStore;
@@ -49,6 +50,10 @@ impl Stack {
 
     /// Nothing runs yet. Uploads are limited to 1 MiB, which keeps the probes quick.
     pub async fn prepare(backend: Backend) -> Self {
+        Self::prepare_on(&CLUSTER, backend).await
+    }
+
+    pub async fn prepare_on(cluster: &Postgres, backend: Backend) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let database = format!("test_{:016x}", rand::random::<u64>());
         let mut setup = vec![format!("create database {database} template {TEMPLATE} strategy file_copy")];
@@ -57,9 +62,9 @@ impl Stack {
             let login = format!("{database}_{role}");
             setup.push(format!("create role {login} login password 'login-secret' in role lazaretto_{role}"));
             let key = if role == "operator" { "DATABASE_URL".into() } else { format!("{role}_DATABASE_URL") };
-            settings.insert(key.to_uppercase(), CLUSTER.url_as(&login, "login-secret", &database));
+            settings.insert(key.to_uppercase(), cluster.url_as(&login, "login-secret", &database));
         }
-        let mut admin = CLUSTER.connect("postgres").await.unwrap();
+        let mut admin = cluster.connect("postgres").await.unwrap();
         for statement in setup {
             sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut admin).await.unwrap();
         }
@@ -86,7 +91,7 @@ impl Stack {
             clamd,
             api: Api::new("", ""),
             issuer: Issuer::open(&place("actor-key.pem")).unwrap(),
-            db: PgPoolOptions::new().max_connections(4).connect_lazy(&CLUSTER.url(&database)).unwrap(),
+            db: PgPoolOptions::new().max_connections(4).connect_lazy(&cluster.url(&database)).unwrap(),
             database,
             settings,
             folder,
