@@ -31,6 +31,7 @@ mod protocol;
 mod races;
 mod recheck;
 mod runner;
+mod soak;
 mod tus;
 mod uploads;
 mod webhooks;

@@ -1,0 +1,97 @@
+//! What must hold once the faults are over.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use object_store::ObjectStoreExt;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::client::Client;
+use super::ledger::{File, Ledger};
+use super::site::Site;
+use super::{history, visits, within};
+use crate::support::api::{Api, outcome};
+use crate::support::sha256;
+
+/// The violations, with those that the clients saw for themselves. Each backlog has `patience` to clear.
+pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String> {
+    for (what, waiting) in [
+        ("files are still not final", "quarantine.file_status where due_at is not null"),
+        ("bytes are still to be removed", "quarantine.pending_deletions where due_at < now() + interval '1 minute'"),
+    ] {
+        let count = format!("select count(*) from {waiting}");
+        if !within(patience, async || site.rig.sql(&count).await == "0").await {
+            ledger.violation(format!("{} {what}", site.rig.sql(&count).await));
+        }
+    }
+    let mut client = Client::new(site, ledger, 0, CancellationToken::new());
+    let files = ledger.files.borrow().clone();
+    for file in &files {
+        is_final_and_intact(&mut client, file).await;
+    }
+    let most = site.rig.sql("select max(attempts) from quarantine.files").await;
+    ledger.add("the most attempts that a file took", most.parse().unwrap());
+
+    history::check(site, ledger, patience).await;
+    reconcile(site, ledger).await;
+    ledger.violations.take()
+}
+
+async fn is_final_and_intact(client: &mut Client<'_>, file: &File) {
+    let (rig, ledger, id) = (&client.site.rig, client.ledger, &file.id);
+    let answer = client.insist(&[200, 404], |api: &Api| api.get(&format!("/v1/files/{id}"))).await;
+    if answer.status == 404 {
+        return ledger.violation(format!("{id} was acknowledged, and is gone"));
+    }
+    let shown = answer.json(200);
+    if !shown["deleted_at"].is_null() && file.delete_sent.get() {
+        return;
+    } else if !shown["deleted_at"].is_null() || file.deleted.get() {
+        return ledger.violation(format!("{id} is deleted against its client's word, or the reverse"));
+    } else if outcome(&shown) != file.content.kind.outcome() {
+        return ledger.violation(format!("{id} is {}, not {}", outcome(&shown), file.content.kind.outcome()));
+    }
+
+    let sent = file.content.bytes();
+    let intact = match shown["viewable"] == true {
+        true => visits::download(client, file, None).await || visits::download(client, file, None).await,
+        false => stored(client.site, rig.object_of(&shown).await.as_ref()).await.is_some_and(|stored| stored == sent),
+    };
+    if !intact || shown["sha256"] != sha256(&sent) {
+        ledger.violation(format!("{id} is not intact"));
+    }
+}
+
+/// The one finding that a crash may leave is the copy from a try at a plain upload that was sent again.
+async fn reconcile(site: &Site, ledger: &Ledger) {
+    let ran = site.rig.run("reconcile --json --older-than 0s").await;
+    let findings: Vec<Value> = serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{ran:?}"));
+    let mut spare_copies = HashMap::<String, usize>::new();
+    for file in ledger.files.borrow().iter().filter(|file| file.tries > 1) {
+        *spare_copies.entry(sha256(&file.content.bytes())).or_default() += file.tries - 1;
+    }
+
+    let mut unexplained = BTreeSet::new();
+    for finding in findings {
+        if finding["finding"] == "object_without_row"
+            && let Some(bytes) = stored(site, finding["object_key"].as_str().unwrap()).await
+            && let Some(spare @ 1..) = spare_copies.get_mut(&sha256(&bytes))
+        {
+            *spare -= 1;
+            ledger.count("left in the store: copies from unanswered tries");
+        } else {
+            unexplained.insert(format!("reconcile found {finding}"));
+        }
+    }
+    // reconcile passes over a part that has a row.
+    let parts = "select count(*) from quarantine.parts join quarantine.files on id = file_id where final";
+    if site.rig.sql(parts).await != "0" {
+        unexplained.insert("a finished upload still has parts".into());
+    }
+    unexplained.into_iter().for_each(|finding| ledger.violation(finding));
+}
+
+async fn stored(site: &Site, key: &str) -> Option<bytes::Bytes> {
+    site.rig.objects().get(&key.into()).await.ok()?.bytes().await.ok()
+}
