@@ -11,10 +11,15 @@ static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/clamd/signat
 /// clamd cannot take a larger MaxFileSize.
 const MAX_SCAN_MIB: u64 = 2047;
 
+/// `StreamMaxLength` and `MaxScanSize`.
+pub(super) fn limits_in_mib(stream_limit: u64) -> (u64, u64) {
+    let stream_mib = stream_limit.div_ceil(1 << 20);
+    (stream_mib, (stream_mib * 4).min(MAX_SCAN_MIB))
+}
+
 /// The shipped settings, sized for `stream_limit` bytes, and where this clamd lives.
 pub fn render(stream_limit: u64, socket: &Path, database: &Path) -> String {
-    let stream_mib = stream_limit.div_ceil(1 << 20);
-    let scan_mib = (stream_mib * 4).min(MAX_SCAN_MIB);
+    let (stream_mib, scan_mib) = limits_in_mib(stream_limit);
     let mut text: String = SETTINGS
         .lines()
         .map(|line| match line.split_once(' ') {

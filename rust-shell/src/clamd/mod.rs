@@ -3,6 +3,7 @@
 pub mod conf;
 pub mod probe;
 pub mod reply;
+pub mod room;
 pub mod samples;
 mod session;
 

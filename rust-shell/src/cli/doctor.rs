@@ -7,6 +7,7 @@ use serde::Serialize;
 use sqlx::PgPool;
 
 use super::{Global, output, verdict};
+use crate::clamd::room;
 use crate::config::Config;
 use crate::db::scanning::{self, Report};
 use crate::scan::prover::Prover;
@@ -104,7 +105,7 @@ async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
 }
 
 async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
-    let proof = Prover::new(config).prove(scanning::largest_upload(db).await?, true).await;
+    let proof = Prover::new(config).prove(scanning::limits(db).await?, true).await;
     let report = Report::new(config, true, proof.as_ref().ok().cloned());
     // Fitness is SQL's to judge. The report is rolled back, so that no worker seems to exist.
     let fitness = scanning::report(&mut *db.begin().await?, "doctor", &report).await?;
@@ -139,6 +140,11 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
     if let Ok(proof) = proof {
         for probe in proof.failed_probes {
             findings.add("probe", Level::Failed, probe);
+        }
+        let folder = &config.clamd_temporary_folder;
+        if !room::is_clamds(folder, &config.clamd_socket).await.unwrap_or(false) {
+            let fix = "Point `clamd_temporary_folder` at its TemporaryDirectory, or a full disk lets archives pass";
+            findings.add("clamd", Level::Warning, format!("it was not seen to write in {}. {fix}", folder.display()));
         }
         if proof.provenance.test_signatures {
             findings.add("clamd", Level::Warning, "it has test signatures, which detect nothing real");

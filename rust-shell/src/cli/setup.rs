@@ -73,7 +73,8 @@ impl ClamdConfig {
         let (file, signatures) = (self.folder.join("clamd.conf"), self.folder.join("signatures"));
         let write = || {
             conf::write_signatures(&signatures, self.opens_rar)?;
-            std::fs::write(&file, conf::render(stream_limit, &config.clamd_socket, &self.database_dir))
+            let settings = conf::render(stream_limit, &config.clamd_socket, &self.database_dir);
+            std::fs::write(&file, format!("{settings}TemporaryDirectory {}\n", config.clamd_temporary_folder.display()))
         };
         write().with_context(|| format!("cannot write to {}", self.folder.display()))?;
         let (file, signatures, database) = (file.display(), signatures.display(), self.database_dir.display());
@@ -103,6 +104,7 @@ impl ConfigCommand {
             "anchors": config.chain.anchors()?,
             "trusted_key": config.chain.trusted_key()?,
             "clamd_socket": config.clamd_socket.to_string_lossy(),
+            "clamd_temporary_folder": config.clamd_temporary_folder.to_string_lossy(),
             "scan_concurrency": config.scan_concurrency,
             "scan_deadline": humantime::format_duration(config.scan_deadline).to_string(),
             "allow_unscanned": config.allow_unscanned,

@@ -107,14 +107,20 @@ pub struct Fitness {
     pub definitions_aging: bool,
 }
 
-pub async fn largest_upload(db: &PgPool) -> Result<u64> {
-    let call = sqlx::query_scalar::<_, i64>("select max_upload_bytes from quarantine.current_policy");
-    Ok(call.fetch_one(db).await? as u64)
+#[derive(Clone, Copy, sqlx::FromRow)]
+pub struct Limits {
+    #[sqlx(try_from = "i64")]
+    pub max_upload_bytes: u64,
+    #[sqlx(try_from = "i64")]
+    pub stream_limit_bytes: u64,
+}
+
+pub async fn limits(db: impl PgExecutor<'_>) -> Result<Limits> {
+    sqlx::query_as("select max_upload_bytes, stream_limit_bytes from quarantine.current_policy").fetch_one(db).await
 }
 
 pub async fn stream_limit(db: impl PgExecutor<'_>) -> Result<u64> {
-    let call = sqlx::query_scalar::<_, i64>("select stream_limit_bytes from quarantine.current_policy");
-    Ok(call.fetch_one(db).await? as u64)
+    Ok(limits(db).await?.stream_limit_bytes)
 }
 
 pub async fn guard_deadline(db: &PgPool, deadline: std::time::Duration) -> Result<()> {

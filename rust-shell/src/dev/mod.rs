@@ -113,6 +113,7 @@ async fn start(
     let mut settings = database::login_settings(&postgres);
     settings.insert("store".into(), objects.display().to_string().into());
     settings.insert("clamd_socket".into(), clamd.socket.display().to_string().into());
+    settings.insert("clamd_temporary_folder".into(), clamd.temporary_folder().display().to_string().into());
     settings.insert("anchors".into(), anchors.display().to_string().into());
     settings.insert("trusted_key".into(), chain::prepare(&mut admin, &folder).await?.into());
     settings.insert("log_format".into(), "text".into());

@@ -24,9 +24,13 @@ impl Clamd {
         conf::render(stream_limit, &self.socket, &self.database)
     }
 
+    pub fn temporary_folder(&self) -> PathBuf {
+        self.folder.join("spool")
+    }
+
     pub async fn start(&self, settings: &str) -> Result<Child> {
         // A killed clamd leaves uploads behind in here.
-        let spool = self.folder.join("spool");
+        let spool = self.temporary_folder();
         let _ = fs::remove_dir_all(&spool);
         fs::create_dir_all(&spool)?;
         let _ = fs::remove_file(&self.socket);

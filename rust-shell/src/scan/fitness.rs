@@ -37,7 +37,7 @@ impl Reporter {
         let Scanner { name, config, db, store, .. } = scanner;
         let was_fit = self.last.as_ref().is_some_and(|fitness| fitness.problem.is_none());
         let stored = store.check().await;
-        let proof = prover.prove(scanning::largest_upload(db).await?, afresh || !was_fit).await;
+        let proof = prover.prove(scanning::limits(db).await?, afresh || !was_fit).await;
         let detail = match (&stored, &proof) {
             (Err(error), _) => error.to_string(),
             (_, Err(fault)) => fault.to_string(),

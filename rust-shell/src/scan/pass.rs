@@ -24,11 +24,14 @@ pub struct Claimed {
 pub async fn run(
     scanner: &Scanner,
     Claimed { claim, at }: &Claimed,
-    clamd: Option<&mut Proven>,
+    mut clamd: Option<&mut Proven>,
     hand_back: &CancellationToken,
 ) -> Result<Facts, Cause> {
-    let looking = look(scanner, claim, clamd, *at + scanner.config.scan_deadline);
-    hand_back.run_until_cancelled(looking).await.unwrap_or(Err("shutdown"))
+    let has_room = |clamd: Option<&Proven>| clamd.is_none_or(Proven::has_room).then_some(()).ok_or("outage");
+    has_room(clamd.as_deref())?;
+    let looking = look(scanner, claim, clamd.as_deref_mut(), *at + scanner.config.scan_deadline);
+    let seen = hand_back.run_until_cancelled(looking).await.unwrap_or(Err("shutdown"));
+    has_room(clamd.as_deref()).and(seen)
 }
 
 async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {

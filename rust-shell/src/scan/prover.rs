@@ -7,15 +7,20 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::clamd::reply::Version;
+use crate::clamd::room::Room;
 use crate::clamd::{Fault, Session, probe};
 use crate::config::Config;
-use crate::db::scanning::{Proof, Provenance};
+use crate::db::scanning::{Limits, Proof, Provenance};
 
 const QUICK_PROBES_EVERY: Duration = Duration::from_secs(30);
 const COSTLY_PROBES_EVERY: Duration = Duration::from_secs(6 * 3600);
+/// They may have failed for a passing reason, such as a full disk.
+const FAILED_COSTLY_PROBES_EVERY: Duration = Duration::from_secs(15);
 
 pub struct Prover {
     socket: PathBuf,
+    temporary_folder: PathBuf,
+    room: Option<Room>,
     width: usize,
     deadline: Duration,
     idle: Vec<Session>,
@@ -36,6 +41,7 @@ struct Costly {
 pub struct Proven {
     pub session: Session,
     proved: Provenance,
+    room: Room,
     epoch: u64,
     outdated: bool,
 }
@@ -44,6 +50,8 @@ impl Prover {
     pub fn new(config: &Config) -> Self {
         Self {
             socket: config.clamd_socket.clone(),
+            temporary_folder: config.clamd_temporary_folder.clone(),
+            room: None,
             width: config.scan_concurrency,
             deadline: config.scan_deadline.max(Duration::from_secs(60)),
             idle: Vec::new(),
@@ -54,16 +62,16 @@ impl Prover {
     }
 
     /// Reconnects if need be and runs the probes that are due, or with `afresh` the quick ones in any case.
-    pub async fn prove(&mut self, largest_upload: u64, afresh: bool) -> Result<Proof, Fault> {
+    pub async fn prove(&mut self, limits: Limits, afresh: bool) -> Result<Proof, Fault> {
         let deadline = self.deadline;
-        let proof = tokio::time::timeout(deadline, self.probe(largest_upload, afresh)).await;
+        let proof = tokio::time::timeout(deadline, self.probe(limits, afresh)).await;
         proof.unwrap_or(Err(Fault::TimedOut)).inspect_err(|_| self.disconnect())
     }
 
     pub fn lend(&mut self) -> Option<Proven> {
         let version = self.costly.as_ref()?.version.clone();
         let proved = Provenance { version, test_signatures: self.quick.as_ref()?.1.test_signatures };
-        Some(Proven { session: self.idle.pop()?, proved, epoch: self.epoch, outdated: false })
+        Some(Proven { session: self.idle.pop()?, proved, room: self.room.clone()?, epoch: self.epoch, outdated: false })
     }
 
     /// False if clamd has to be proved again before the next claim.
@@ -85,7 +93,7 @@ impl Prover {
         (self.quick, self.costly) = (None, None);
     }
 
-    async fn probe(&mut self, largest_upload: u64, afresh: bool) -> Result<Proof, Fault> {
+    async fn probe(&mut self, limits: Limits, afresh: bool) -> Result<Proof, Fault> {
         let version = match self.greet().await {
             Ok(version) => version,
             Err(_) => {
@@ -96,8 +104,16 @@ impl Prover {
                 self.greet().await?
             }
         };
+        let (largest_upload, room) =
+            (limits.max_upload_bytes, Room::new(&self.temporary_folder, limits.stream_limit_bytes));
+        // Without room the probes would fail too, and each name a wrong fix.
+        if let Some(lack) = self.room.insert(room).lacking_for(self.width) {
+            let provenance = Provenance { version, test_signatures: false };
+            return Ok(Proof { provenance, probed_bytes: 0, failed_probes: vec![lack] });
+        }
         let still_good = |costly: &Costly| {
-            costly.version == version && costly.bytes == largest_upload && costly.at.elapsed() < COSTLY_PROBES_EVERY
+            let every = if costly.failed.is_empty() { COSTLY_PROBES_EVERY } else { FAILED_COSTLY_PROBES_EVERY };
+            costly.version == version && costly.bytes == largest_upload && costly.at.elapsed() < every
         };
         let costly = match self.costly.take().filter(still_good) {
             Some(costly) => costly,
@@ -135,5 +151,10 @@ impl Proven {
     pub async fn provenance(&mut self) -> Option<Provenance> {
         self.outdated = self.session.version().await.ok()? != self.proved.version;
         (!self.outdated).then(|| self.proved.clone())
+    }
+
+    /// An answer counts only if this holds both before and after the scan.
+    pub fn has_room(&self) -> bool {
+        self.room.lacking_for(1).is_none()
     }
 }

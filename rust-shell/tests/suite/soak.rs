@@ -8,6 +8,7 @@ mod client;
 mod content;
 mod events;
 mod faults;
+mod full_disk;
 mod history;
 mod ledger;
 mod mount;

@@ -74,6 +74,7 @@ impl Stack {
         lazaretto::clamd::conf::write_signatures(&clamd.database, false).unwrap();
         test_signatures::write(&clamd.database).unwrap();
         settings.insert("CLAMD_SOCKET".into(), clamd.socket.display().to_string());
+        settings.insert("CLAMD_TEMPORARY_FOLDER".into(), clamd.temporary_folder().display().to_string());
         std::fs::create_dir(place("anchors")).unwrap();
         let key = SigningKey::load_or_create(&place("anchor-key.pem")).unwrap();
         settings.insert("ANCHORS".into(), place("anchors").display().to_string());

@@ -1,0 +1,54 @@
+//! The room in clamd's temporary folder. When that runs out, clamd drops what it was unpacking and answers OK.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nix::sys::statvfs::statvfs;
+
+use super::{Fault, Session, conf};
+
+/// clamd's `MaxFiles`. Some formats are unpacked whole before any member is scanned.
+const FILES_A_SCAN: u64 = 10_000;
+
+#[derive(Clone)]
+pub struct Room {
+    folder: PathBuf,
+    bytes_a_scan: u64,
+}
+
+impl Room {
+    pub fn new(folder: &Path, stream_limit: u64) -> Self {
+        let (stream_mib, scan_mib) = conf::limits_in_mib(stream_limit);
+        Self { folder: folder.to_owned(), bytes_a_scan: (stream_mib + scan_mib) << 20 }
+    }
+
+    /// A sentence with the fix, unless so many scans could all unpack to clamd's limits.
+    pub fn lacking_for(&self, scans: usize) -> Option<String> {
+        let (bytes, files, folder) = (self.bytes_a_scan * scans as u64, FILES_A_SCAN * scans as u64, &self.folder);
+        let fix = match statvfs(folder) {
+            Err(error) => format!("point `clamd_temporary_folder` at clamd's TemporaryDirectory ({error})"),
+            Ok(disk) if disk.blocks_available() * disk.fragment_size() < bytes => {
+                format!("keep {} MiB free there, or lower `scan_concurrency`", bytes >> 20)
+            }
+            // Some file systems count no inodes.
+            Ok(disk) if disk.files() > 0 && disk.files_available() < files => format!("keep {files} inodes free there"),
+            Ok(_) => return None,
+        };
+        Some(format!("room to unpack in {}: {fix}", folder.display()))
+    }
+}
+
+/// Whether a stream that clamd is given turns up in `folder`.
+pub async fn is_clamds(folder: &Path, socket: &Path) -> Result<bool, Fault> {
+    let mut session = Session::connect(socket).await?;
+    let (mut stream, size) = (session.instream().await, rand::random_range(10_000..60_000));
+    stream.send(&vec![0; size]).await;
+    for _ in 0..100 {
+        let mut entries = folder.read_dir()?.flatten();
+        if entries.any(|entry| entry.metadata().is_ok_and(|file| file.len() == size as u64)) {
+            return Ok(true);
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    Ok(false)
+}
