@@ -45,6 +45,17 @@ impl Store {
         if seen_at.is_some_and(|time| time.elapsed() < self.marker.trust_for) { Ok(()) } else { self.check().await }
     }
 
+    /// Once its volume is unmounted, a write makes the folders anew beneath the mount point, and succeeds.
+    pub(super) async fn check_written(&self, key: &str) -> Result<(), Error> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let (marker, object) = (folder.join(KEY), folder.join(key));
+        if tokio::task::spawn_blocking(move || marker.exists() && object.exists()).await.map_err(unreachable)? {
+            return Ok(());
+        }
+        self.remove(key).await?;
+        Err(unreachable("its volume went away during a write"))
+    }
+
     async fn compare(&self) -> Result<(), Error> {
         let Marker { db, marking, expected, .. } = &*self.marker;
         if let Some(expected) = expected.get() {

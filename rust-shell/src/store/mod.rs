@@ -67,7 +67,7 @@ impl Store {
     pub async fn size(&self, key: &str) -> Result<u64, Error> {
         match self.objects.head(&path(key)?).await {
             Ok(meta) => Ok(meta.size),
-            Err(error) => Err(self.explain(error).await),
+            Err(error) => Err(self.explain(key, error).await),
         }
     }
 
@@ -82,10 +82,18 @@ impl Store {
         self.objects.list(Some(&"files".into())).map_err(unreachable).boxed()
     }
 
-    /// An object counts as missing only from a store that is known to be ours.
-    async fn explain(&self, error: object_store::Error) -> Error {
+    /// An object counts as missing only from a store that is known to be ours, before a second look and after it: a
+    /// volume may have come back since the first.
+    async fn explain(&self, key: &str, error: object_store::Error) -> Error {
+        let look_again = async {
+            self.check().await?;
+            match self.objects.head(&path(key)?).await {
+                Err(object_store::Error::NotFound { .. }) => self.check().await,
+                _ => Err(unreachable("it was away for a moment")),
+            }
+        };
         match error {
-            object_store::Error::NotFound { .. } => self.check().await.err().unwrap_or(Error::Missing),
+            object_store::Error::NotFound { .. } => look_again.await.err().unwrap_or(Error::Missing),
             other => unreachable(other),
         }
     }

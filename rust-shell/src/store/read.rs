@@ -24,7 +24,7 @@ impl Store {
             Ok(object) => object,
             // Stores refuse a range that starts past the end, each in its own words.
             Err(_) if range.start > 0 && self.size(key).await? <= range.start => return Err(Error::Altered),
-            Err(error) => return Err(self.explain(error).await),
+            Err(error) => return Err(self.explain(key, error).await),
         };
         let length = range.end.min(object.meta.size).saturating_sub(range.start);
         let sizes = stream::iter((0..length).step_by(BLOCK as usize)).map(move |start| (length - start).min(BLOCK));

@@ -4,7 +4,6 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use object_store::path::Path;
@@ -20,9 +19,8 @@ pub const PIECE: usize = 256 << 10;
 static PARTS_IN_FLIGHT: Semaphore = Semaphore::const_new(4);
 
 pub struct Sink {
-    objects: Arc<dyn ObjectStore>,
+    store: Store,
     path: Path,
-    part_bytes: usize,
     piece: Vec<u8>,
     spool: Option<File>,
     spooled: usize,
@@ -33,8 +31,7 @@ impl Store {
     /// Starts an object under a key that SQL has just minted, so that nothing is ever overwritten.
     pub async fn sink(&self, key: String) -> Result<Sink, Error> {
         self.check_unless_recent().await?;
-        let (objects, path, part_bytes) = (self.objects.clone(), path(&key)?, self.part_bytes);
-        Ok(Sink { objects, path, part_bytes, piece: Vec::new(), spool: None, spooled: 0, upload: None })
+        Ok(Sink { store: self.clone(), path: path(&key)?, piece: Vec::new(), spool: None, spooled: 0, upload: None })
     }
 }
 
@@ -42,7 +39,7 @@ impl Sink {
     pub async fn write(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         while !bytes.is_empty() {
             if self.piece.len() == PIECE {
-                match self.spooled + PIECE < self.part_bytes {
+                match self.spooled + PIECE < self.store.part_bytes {
                     true => self.spool_piece().await?,
                     false => self.send_part().await?,
                 }
@@ -59,11 +56,11 @@ impl Sink {
 
     /// The object is durable once this succeeds.
     pub async fn finish(mut self) -> Result<(), Error> {
-        let finished = self.complete().await;
-        if finished.is_err() {
+        if let Err(error) = self.complete().await {
             self.abandon().await;
+            return Err(error);
         }
-        finished
+        self.store.check_written(self.path.as_ref()).await
     }
 
     pub async fn abandon(self) {
@@ -77,7 +74,7 @@ impl Sink {
     async fn complete(&mut self) -> Result<(), Error> {
         let (part, _in_flight) = self.take_part().await?;
         match &mut self.upload {
-            None => self.objects.put(&self.path, part).await,
+            None => self.store.objects.put(&self.path, part).await,
             Some(upload) => {
                 upload.put_part(part).await.map_err(unreachable)?;
                 upload.complete().await
@@ -91,7 +88,7 @@ impl Sink {
         let (part, _in_flight) = self.take_part().await?;
         let upload = match &mut self.upload {
             Some(upload) => upload,
-            none => none.insert(self.objects.put_multipart(&self.path).await.map_err(unreachable)?),
+            none => none.insert(self.store.objects.put_multipart(&self.path).await.map_err(unreachable)?),
         };
         upload.put_part(part).await.map_err(unreachable)
     }

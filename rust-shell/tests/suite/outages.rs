@@ -1,6 +1,10 @@
 //! An outage costs a file nothing. A file that breaks the scan costs only itself.
 
+use std::time::Duration;
+
 use futures::future::join_all;
+use lazaretto::config::Location;
+use lazaretto::store::{self, Marking, Store};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -147,6 +151,38 @@ async fn an_unmounted_volume_condemns_no_file() {
 
     std::fs::rename(stack.path("unmounted"), stack.path("objects")).unwrap();
     assert_eq!(outcome(&stack.api.settled(&file).await), "clean");
+}
+
+#[tokio::test]
+async fn no_upload_is_acknowledged_beneath_the_mount_point() {
+    let stack = Stack::start().await;
+    stack.api.upload("marks the store").await;
+    let (objects, away) = (stack.path("objects"), stack.path("unmounted"));
+    let body = futures::stream::once(async move {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        std::fs::rename(objects, away).map(|()| "sent once the volume is gone")
+    });
+    stack.api.post("/v1/files").body(reqwest::Body::wrap_stream(body)).ask().await.refused(503, "store_unavailable");
+    assert_eq!(stack.object_count().await, 0);
+}
+
+#[tokio::test]
+async fn an_object_is_not_missing_if_its_volume_is_back_by_the_time_of_the_marker() {
+    let stack = Stack::start().await;
+    let key = stack.object_of(&stack.api.scanned("on the volume").await).await;
+    let store = Store::open(&Location::Folder(stack.path("objects")), stack.db.clone(), Marking::Never).unwrap();
+    // A first check asks the database for the marker, and so can be held up.
+    let lock = stack.db.begin_with("begin; lock table quarantine.store").await.unwrap();
+    std::fs::rename(stack.path("objects"), stack.path("unmounted")).unwrap();
+
+    let (size, ()) = tokio::join!(store.size(key.as_ref()), async {
+        let held_up = "select count(*) from pg_stat_activity
+            where datname = current_database() and wait_event_type = 'Lock' and query like '%store_marker%'";
+        stack.until_sql(held_up, "1").await;
+        std::fs::rename(stack.path("unmounted"), stack.path("objects")).unwrap();
+        lock.rollback().await.unwrap();
+    });
+    assert!(matches!(size, Err(store::Error::Unreachable(_))), "{size:?}");
 }
 
 #[tokio::test]
