@@ -1,5 +1,7 @@
 //! One read of a claimed file.
 
+use std::time::Duration;
+
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -35,10 +37,10 @@ pub async fn run(
 }
 
 async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {
-    let mut source = match timeout_at(deadline, Source::open(&scanner.store, claim)).await {
-        Ok(Ok(source)) => source,
-        Ok(Err(error)) => return unread(claim, error),
-        Err(_) => return Err(blame_for_time_out(scanner).await),
+    let mut fetching = Fetching { deadline, took: Duration::ZERO };
+    let mut source = match fetching.wait(Source::open(&scanner.store, claim)).await {
+        Ok(source) => source,
+        Err(error) => return unread(claim, error),
     };
 
     let (mut stream, provenance) = match clamd {
@@ -51,24 +53,27 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
     };
     let mut inspection = Inspection::default();
     let read = async {
-        while let Some(block) = source.next_block().await? {
+        while let Some(block) = fetching.wait(source.next_block()).await? {
             if let Some(stream) = &mut stream {
                 stream.send(&block).await;
             }
             inspection.add(block);
         }
-        source.finish().await
+        fetching.wait(source.finish()).await
     };
     let part_digests = match timeout_at(deadline, read).await {
         Ok(Ok(part_digests)) => part_digests,
         Ok(Err(error)) => return unread(claim, error),
-        Err(_) => return Err(blame_for_time_out(scanner).await),
+        Err(_) => return Err(if fetching.is_to_blame(scanner) { "outage" } else { "fault" }),
     };
 
     let (answer, signature) = match stream {
         Some(stream) => answer(claim, stream, deadline).await,
         None => ("unscanned", None),
     };
+    if answer == "broken" && fetching.is_to_blame(scanner) {
+        return Err("outage");
+    }
     Ok(Facts {
         missing: false,
         read: Some(inspection.finish()),
@@ -100,6 +105,22 @@ async fn answer(claim: &Claim, stream: Instream<'_>, deadline: Instant) -> (&'st
     }
 }
 
-async fn blame_for_time_out(scanner: &Scanner) -> Cause {
-    if scanner.store.check().await.is_ok() { "fault" } else { "outage" }
+/// The time that a pass spends waiting for the store, which is never the file's fault.
+struct Fetching {
+    deadline: Instant,
+    took: Duration,
+}
+
+impl Fetching {
+    async fn wait<T>(&mut self, call: impl Future<Output = Result<T, store::Error>>) -> Result<T, store::Error> {
+        let started = Instant::now();
+        let outcome = timeout_at(self.deadline, call).await;
+        self.took += started.elapsed();
+        outcome.unwrap_or_else(|_| Err(store::Error::Unreachable("it did not answer in time".into())))
+    }
+
+    /// Whether it left clamd too little of the deadline.
+    fn is_to_blame(&self, scanner: &Scanner) -> bool {
+        self.took > scanner.config.scan_deadline / 2
+    }
 }

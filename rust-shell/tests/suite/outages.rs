@@ -154,6 +154,23 @@ async fn an_unmounted_volume_condemns_no_file() {
 }
 
 #[tokio::test]
+async fn a_store_that_hangs_but_shows_its_marker_costs_no_attempt() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.policy(json!({"max_attempts": 1})).await;
+    stack.serve(&[]).await;
+    let file = stack.api.upload("slow to come").await;
+    let object = stack.path("objects").join(stack.object_of(&file).await.as_ref());
+    std::fs::remove_file(&object).unwrap();
+    nix::unistd::mkfifo(&object, nix::sys::stat::Mode::S_IRWXU).unwrap();
+
+    stack.set("SCAN_DEADLINE", "500ms");
+    let mut stack = stack.running().await;
+    stack.until_sql("select outages >= 2 or final from quarantine.files", "t").await;
+    stack.kill_server();
+    assert_eq!(stack.column(&file, "scan_status").await, "pending");
+}
+
+#[tokio::test]
 async fn no_upload_is_acknowledged_beneath_the_mount_point() {
     let stack = Stack::start().await;
     stack.api.upload("marks the store").await;
