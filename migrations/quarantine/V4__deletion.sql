@@ -8,6 +8,8 @@ create table quarantine.deletions (
     -- Null while policy keeps the bytes for good.
     due_at timestamptz,
     begun boolean not null default false,
+    -- Its writer may not be done: frozen, say, or waiting for a store that is cut off. So it is removed twice.
+    maybe_unwritten boolean not null default false,
     constraint a_files_own_bytes_name_it check ((file_id is null) = (cause in ('stray', 'assembled')))
 );
 

@@ -6,11 +6,13 @@ returns void
 language plpgsql
 as $$
 begin
-    insert into quarantine.deletions (object_key, file_id, cause, due_at)
-    select object_key, p_file.id, p_cause, quarantine._removal_time(p_cause, now())
+    insert into quarantine.deletions (object_key, file_id, cause, due_at, maybe_unwritten)
+    select object_key, p_file.id, p_cause, quarantine._removal_time(p_cause, now()), maybe_unwritten
     from (
-        select p_file.object_key union all select object_key from quarantine.parts where file_id = p_file.id
-    ) as objects (object_key)
+        select p_file.object_key, false
+        union all
+        select object_key, start is null from quarantine.parts where file_id = p_file.id
+    ) as objects (object_key, maybe_unwritten)
     where object_key is not null
     on conflict (object_key) do update
     set file_id = excluded.file_id, cause = excluded.cause, queued_at = now(), due_at = excluded.due_at;

@@ -16,11 +16,16 @@ use crate::support::sha256;
 
 /// The violations, with those that the clients saw for themselves. Each backlog has `patience` to clear.
 pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String> {
+    // A part that a frozen or cut-off writer wrote late goes a day after the others. That day is skipped.
+    let skip = "update quarantine.deletions set due_at = now() where cause = 'assembled' and not begun";
     for (what, waiting) in [
         ("files are still not final", "quarantine.file_status where due_at is not null"),
-        ("bytes are still to be removed", "quarantine.pending_deletions where due_at < now() + interval '1 minute'"),
+        (
+            "bytes are still to be removed",
+            "quarantine.pending_deletions where cause <> 'infected' and due_at is not null",
+        ),
     ] {
-        let count = format!("select count(*) from {waiting}");
+        let count = format!("{skip}; select count(*) from {waiting}");
         if !within(patience, async || site.rig.sql(&count).await == "0").await {
             ledger.violation(format!("{} {what}", site.rig.sql(&count).await));
         }
