@@ -1,7 +1,7 @@
 //! Finds out what this process's credentials can do to the store. SQL turns that into a tier.
 
 use anyhow::Result;
-use object_store::{Error, ObjectStoreExt, PutMode};
+use object_store::{Error, PutMode};
 use serde::Serialize;
 use sqlx::PgPool;
 use sqlx::types::Json;
@@ -40,7 +40,7 @@ impl AnchorStore {
             facts.ignores_conditions = self.try_put(&path, PutMode::Create).await?.is_some();
             facts.can_overwrite = self.try_put(&path, PutMode::Overwrite).await?.is_some();
             match self {
-                Self::Folder(store) => facts.can_delete = store.client()?.delete(&self.key(&path)?).await.is_ok(),
+                Self::Folder(store) => facts.can_delete = store.remove(path.clone()).await.is_ok(),
                 Self::Bucket(store) => {
                     facts.can_delete = store.delete(&self.key(&path)?).await?;
                     facts.lock_retention = store.lock_retention().await?;

@@ -112,20 +112,18 @@ impl AnchorStore {
     pub async fn read(&self, entry: &Entry) -> Result<Option<String>, Unreachable> {
         let Some(key) = self.key(&entry.path).ok().filter(|_| !entry.is_delete_marker) else { return Ok(None) };
         in_time(async {
-            let found = match self {
-                Self::Folder(store) => store.client()?.get_opts(&key, GetOptions::default()).await,
+            let bytes = match self {
+                Self::Folder(store) => store.read(key.into(), LARGEST_ANCHOR).await?,
                 Self::Bucket(store) => {
                     let version = Some(entry.version.clone().unwrap_or_else(|| "null".into()));
-                    store.client.get_opts(&key, GetOptions { version, ..GetOptions::default() }).await
+                    match store.client.get_opts(&key, GetOptions { version, ..GetOptions::default() }).await {
+                        Ok(found) if found.meta.size <= LARGEST_ANCHOR => Some(found.bytes().await?.into()),
+                        Ok(_) | Err(Error::NotFound { .. }) => None,
+                        Err(error) => return Err(error.into()),
+                    }
                 }
             };
-            match found {
-                Ok(found) if found.meta.size <= LARGEST_ANCHOR => {
-                    Ok(String::from_utf8(found.bytes().await?.into()).ok())
-                }
-                Ok(_) | Err(Error::NotFound { .. }) => Ok(None),
-                Err(error) => Err(error.into()),
-            }
+            Ok(bytes.and_then(|bytes| String::from_utf8(bytes).ok()))
         })
         .await
     }
@@ -163,12 +161,18 @@ impl AnchorStore {
 
     /// Returns the version.
     pub(super) async fn put(&self, path: &str, text: &str, mode: PutMode) -> object_store::Result<Option<String>> {
-        let (key, payload) = (self.key(path)?, text.to_owned().into());
-        let put = match self {
-            Self::Folder(store) => store.client()?.put_opts(&key, payload, mode.into()).await?,
-            Self::Bucket(store) => store.client.put_opts(&key, payload, mode.into()).await?,
-        };
-        Ok(put.version.filter(|version| version != "null"))
+        let (key, text) = (self.key(path)?, text.to_owned());
+        match self {
+            Self::Folder(store) => match store.write(key.into(), text, mode == PutMode::Overwrite).await {
+                Ok(true) => Ok(None),
+                Ok(false) => Err(Error::AlreadyExists { path: path.to_owned(), source: "it is taken".into() }),
+                Err(error) => Err(Error::Generic { store: "folder", source: error.into() }),
+            },
+            Self::Bucket(store) => {
+                let put = store.client.put_opts(&key, text.into(), mode.into()).await?;
+                Ok(put.version.filter(|version| version != "null"))
+            }
+        }
     }
 
     pub(super) fn key(&self, path: &str) -> object_store::Result<object_store::path::Path> {
