@@ -108,6 +108,7 @@ impl Prover {
             (limits.max_upload_bytes, Room::new(&self.temporary_folder, limits.stream_limit_bytes));
         // Without room the probes would fail too, and each name a wrong fix.
         if let Some(lack) = self.room.insert(room).lacking_for(self.width) {
+            self.costly.take_if(|costly| !costly.failed.is_empty());
             let provenance = Provenance { version, test_signatures: false };
             return Ok(Proof { provenance, probed_bytes: 0, failed_probes: vec![lack] });
         }
