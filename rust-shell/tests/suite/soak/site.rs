@@ -63,6 +63,7 @@ impl Site {
         let logger = rig.login("operator");
         rig.sql(&format!("grant lazaretto_logger to {logger}; select chain.bind_logger('{logger}', 'audit')")).await;
         rig.clamd.folder = folder.join("clamd");
+        rig.set("CLAMD_TEMPORARY_FOLDER", spool.path.display());
         let clamd_settings = rig.fit_settings().await;
         let clamd = rig.clamd.start(&clamd_settings).await.unwrap();
 

@@ -33,7 +33,9 @@ pub async fn run(mut client: Client<'_>) {
 
         if client.random.random_bool(0.5) {
             let releasing = file.content.kind != Kind::Clean && client.luck.random_bool(0.3);
-            let decision = *DECISIONS.choose(&mut client.random).unwrap();
+            // Few deletions, so that most files are left for the checks.
+            let choices = if client.random.random_bool(0.3) { &DECISIONS[..] } else { &DECISIONS[..4] };
+            let decision = *choices.choose(&mut client.random).unwrap();
             decide(&mut client, &file, &supervisor, if releasing { DECISIONS[2] } else { decision }).await;
         }
         let size = file.content.size();
