@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin
 
-.PHONY: demo dev test lint
+.PHONY: demo dev test soak lint
 
 demo:
 	@infra/setup.sh run
@@ -15,6 +15,11 @@ dev:
 test:
 	@infra/setup.sh test
 	@infra/test.sh
+
+# As root: make soak [SEED=1] [FAULTS=200]
+soak:
+	@infra/setup.sh test
+	cargo test --locked --test suite -- --ignored --nocapture --test-threads 1 soak::
 
 lint:
 	@infra/setup.sh lint
