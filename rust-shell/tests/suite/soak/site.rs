@@ -117,6 +117,18 @@ impl Site {
         self.disk.show_at(&self.folder.join("volume"))
     }
 
+    /// None while the database is down.
+    pub async fn ask<T>(&self, query: &str) -> Option<T>
+    where
+        T: for<'r> sqlx::Decode<'r, sqlx::Postgres> + sqlx::Type<sqlx::Postgres> + Send + Unpin,
+    {
+        let answer = sqlx::query_scalar(sqlx::AssertSqlSafe(query)).fetch_one(&self.rig.db);
+        match tokio::time::timeout(Duration::from_secs(1), answer).await.ok()? {
+            Err(error) if !lazaretto::db::is_outage(&error) => panic!("{query}: {error}"),
+            answer => answer.ok(),
+        }
+    }
+
     pub fn crash_recoveries(&self) -> usize {
         let log = std::fs::read_to_string(self.folder.join("postgres/postgres.log")).unwrap();
         log.matches("automatic recovery in progress").count()
@@ -148,7 +160,7 @@ async fn open_store(backend: Backend, disk: &Mount, folder: &Path, stack: &mut S
 /// Only times differ from the defaults. A file still has five attempts.
 async fn shorten_waits(stack: &mut Stack) {
     stack.policy(json!({"lease": format!("{}s", LEASE.as_secs()), "retry_base": "200ms", "retry_cap": "2s"})).await;
-    stack.sql(r#"select chain.set_policy('{"anchor_interval": "1s", "scrub_interval": "0"}')"#).await;
+    stack.sql(r#"select chain.set_policy('{"anchor_interval": "1s", "scrub_interval": "5s"}')"#).await;
     stack.set("SCAN_DEADLINE", format!("{}s", LEASE.as_secs() - 1));
     stack.set("SCAN_CONCURRENCY", 2);
     stack.set("DATABASE_CONNECTIONS", 4);

@@ -7,7 +7,7 @@ use nix::unistd::Pid;
 use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::ledger::Ledger;
 use super::process::{Process, Role};
@@ -49,7 +49,7 @@ impl<'s> Strike<'s> {
         let Some((scanner, _turn, token)) = self.stop_a_scanner_with_a_claim().await else { return false };
         sleep(LEASE).await;
         let taken_over = format!("select not exists (select from quarantine.files where claim_token = '{token}')");
-        let hit = within(AIM, async || self.ask(&taken_over).await == Some(true)).await;
+        let hit = within(5 * AIM, async || self.site.ask(&taken_over).await == Some(true)).await;
         sleep(self.some_time(0..2000)).await;
         scanner.signal(Signal::SIGCONT);
         hit
@@ -65,14 +65,14 @@ impl<'s> Strike<'s> {
         let claim_of = async |scanner: &Process, among: Option<&[String]>| {
             let claims = match among {
                 Some(claims) => claims.to_vec(),
-                None => self.ask::<Vec<String>>(&claims).await?,
+                None => self.site.ask::<Vec<String>>(&claims).await?,
             };
             let claim = claims.iter().find(|claim| claim.contains(&format!(":{}:", scanner.id())))?;
             Some(claim.rsplit(' ').next()?.to_owned())
         };
         let mut stopped = None;
         within(AIM, async || {
-            let claims: Vec<String> = self.ask(&claims).await.unwrap_or_default();
+            let claims: Vec<String> = self.site.ask(&claims).await.unwrap_or_default();
             for scanner in self.site.of_role(Role::Scanner) {
                 let (Some(_), Ok(turn)) = (claim_of(scanner, Some(&claims)).await, scanner.turn.try_lock()) else {
                     continue;
@@ -121,7 +121,7 @@ impl<'s> Strike<'s> {
             }
             _ => "select exists (select from chain.checkpoints where leased_until > now())",
         };
-        within(AIM, async || self.ask(busy).await == Some(true) && worker.is_up()).await
+        within(AIM, async || self.site.ask(busy).await == Some(true) && worker.is_up()).await
     }
 
     /// Hits if a scan's file is left in its temporary folder.
@@ -130,7 +130,7 @@ impl<'s> Strike<'s> {
         let is_scanning = || self.site.spool.path.read_dir().unwrap().next().is_some();
         let claimed = "select exists (select from quarantine.files where claim_token is not null and due_at > now())";
         let caught = async || {
-            if self.ask(claimed).await != Some(true) {
+            if self.site.ask(claimed).await != Some(true) {
                 return false;
             }
             clamd.signal(Signal::SIGSTOP);
@@ -220,22 +220,10 @@ impl<'s> Strike<'s> {
         self.site.spool.fill(*[0, 64 << 10, 128 << 10].choose(&mut self.random).unwrap());
         let unfit = "select exists (select from quarantine.scanner_status
             where problem = 'probes_failed' and reported_at > now() - interval '1 second')";
-        let hit = within(AIM, async || self.ask(unfit).await == Some(true)).await;
+        let hit = within(AIM, async || self.site.ask(unfit).await == Some(true)).await;
         sleep(self.some_time(0..2000)).await;
         self.site.spool.make_room();
         hit
-    }
-
-    /// None while the database is down.
-    async fn ask<T>(&self, query: &str) -> Option<T>
-    where
-        T: for<'r> sqlx::Decode<'r, sqlx::Postgres> + sqlx::Type<sqlx::Postgres> + Send + Unpin,
-    {
-        let answer = sqlx::query_scalar(sqlx::AssertSqlSafe(query)).fetch_one(&self.site.rig.db);
-        match timeout(Duration::from_secs(1), answer).await.ok()? {
-            Err(error) if !lazaretto::db::is_outage(&error) => panic!("{query}: {error}"),
-            answer => answer.ok(),
-        }
     }
 
     fn one(&mut self, role: Role) -> &'s Process {

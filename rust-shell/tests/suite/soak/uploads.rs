@@ -15,6 +15,10 @@ use crate::support::api::{Api, id};
 
 pub async fn run(mut client: Client<'_>) {
     while client.goes_on(100..600).await {
+        // On a slow machine the queue would grow without end, and the faults would wait behind it.
+        if client.site.ask("select count(*) > 20 from quarantine.files where due_at <= now()").await == Some(true) {
+            continue;
+        }
         let content = Content::choose(&mut client.random);
         let (id, tries) = match client.random.random_bool(0.35) {
             true => (tus(&mut client, content.bytes()).await, 0),
