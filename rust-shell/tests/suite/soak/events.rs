@@ -17,7 +17,7 @@ const WAYS: [(&str, Option<&str>); 3] = [
 ];
 
 pub async fn run(mut client: Client<'_>) {
-    let options = PgPoolOptions::new().max_connections(1).acquire_timeout(Duration::from_secs(1));
+    let options = PgPoolOptions::new().max_connections(1).acquire_timeout(Duration::from_secs(5));
     let db = options.connect_lazy(&client.site.rig.settings["DATABASE_URL"]).unwrap();
     while client.goes_on(50..400).await {
         let count = client.random.random_range(1..8);

@@ -18,7 +18,7 @@ use crate::cluster::{folder_for_this_run, with_template};
 use crate::support::minio::Minio;
 use crate::support::{Backend, Stack, eventually};
 
-pub const LEASE: Duration = Duration::from_secs(7);
+pub const LEASE: Duration = Duration::from_secs(10);
 pub const FAMILIES: [&str; 2] = ["files", "audit"];
 const POSTGRES_SETTINGS: [&str; 2] = ["fsync=on", "max_connections=200"];
 
@@ -120,10 +120,12 @@ impl Site {
     /// None while the database is down.
     pub async fn ask<T>(&self, query: &str) -> Option<T>
     where
-        T: for<'r> sqlx::Decode<'r, sqlx::Postgres> + sqlx::Type<sqlx::Postgres> + Send + Unpin,
+        T: for<'r> sqlx::Decode<'r, sqlx::Postgres> + sqlx::Type<sqlx::Postgres> + Send + Unpin + 'static,
     {
-        let answer = sqlx::query_scalar(sqlx::AssertSqlSafe(query)).fetch_one(&self.rig.db);
-        match tokio::time::timeout(Duration::from_secs(1), answer).await.ok()? {
+        // In a task of its own, so that a slow login is not given up and begun again without end.
+        let (db, text) = (self.rig.db.clone(), sqlx::AssertSqlSafe(query.to_owned()));
+        let answer = tokio::spawn(async move { sqlx::query_scalar(text).fetch_one(&db).await });
+        match tokio::time::timeout(Duration::from_secs(1), answer).await.ok()?.unwrap() {
             Err(error) if !lazaretto::db::is_outage(&error) => panic!("{query}: {error}"),
             answer => answer.ok(),
         }

@@ -193,7 +193,7 @@ impl<'s> Strike<'s> {
         let Store::Bucket { relay, .. } = &*self.site.store.lock().await else { unreachable!() };
         let before = relay.swallowed();
         relay.link.send_replace(Link::BlackHole);
-        sleep(self.some_time(2000..9000)).await;
+        sleep(self.some_time(1000..11_000)).await;
         relay.link.send_replace(Link::Up);
         relay.swallowed() > before
     }
