@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18
+.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak
 
 demo:
 	@infra/setup.sh run
@@ -37,6 +37,11 @@ advisories:
 test-postgres-18:
 	@infra/setup.sh test
 	@infra/test-postgres-18.sh
+
+# As root: make soak [SEED=1] [FAULTS=200]
+soak:
+	@infra/setup.sh test
+	cargo test --locked --test suite -- --ignored --nocapture --test-threads 1 soak::
 
 lint:
 	@infra/setup.sh lint

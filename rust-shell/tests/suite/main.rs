@@ -34,6 +34,7 @@ mod races;
 mod recheck;
 mod runner;
 mod sql_parsers;
+mod soak;
 mod tus;
 mod uploads;
 mod webhooks;
