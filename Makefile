@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin
 
-.PHONY: demo dev test lint
+.PHONY: demo dev test bench lint
 
 demo:
 	@infra/setup.sh run
@@ -15,6 +15,11 @@ dev:
 test:
 	@infra/setup.sh test
 	@infra/test.sh
+
+bench:
+	@infra/setup.sh bench
+	cargo build --locked --release -p lazaretto -p lazaretto-bench
+	@"$${CARGO_TARGET_DIR:-target}/release/lazaretto-bench" $(BENCH_FLAGS)
 
 lint:
 	@infra/setup.sh lint
