@@ -1,0 +1,33 @@
+//! Files that are all different, and cheap to make.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytes::Bytes;
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+
+pub const SMALL: usize = 4096;
+pub const MEDIUM: usize = 200_000;
+pub const LARGE: usize = 5_000_000;
+pub const HUGE: usize = 100_000_000;
+
+static NOISE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut noise = vec![0; 16 << 20];
+    StdRng::seed_from_u64(1).fill_bytes(&mut noise);
+    noise
+});
+
+/// A serial number, then noise from a place of its own. The fixed start keeps noise from passing for a known format.
+pub fn unique(size: usize) -> Bytes {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+    let mut file = Vec::with_capacity(size);
+    file.extend_from_slice(format!("bench file {serial:052}\n").as_bytes());
+    let mut start = serial as usize * 1_000_003 % NOISE.len();
+    while file.len() < size {
+        file.extend_from_slice(&NOISE[start..NOISE.len().min(start + size - file.len())]);
+        start = 0;
+    }
+    file.into()
+}

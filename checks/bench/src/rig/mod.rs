@@ -1,0 +1,62 @@
+//! The servers that every scenario shares: PostgreSQL, clamd and MinIO.
+
+mod api;
+mod clamd;
+mod minio;
+mod process;
+mod site;
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use lazaretto::local::postgres::Postgres;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+pub use self::clamd::{Clamd, scan};
+pub use self::minio::Minio;
+pub use self::process::Cpu;
+pub use self::site::{Site, Store};
+use crate::Options;
+
+pub struct Rig {
+    pub options: Options,
+    pub binary: PathBuf,
+    pub postgres: Postgres,
+    pub clamd: Clamd,
+    /// The most that any server has had resident, in KiB.
+    pub peak_memory: Cell<u64>,
+    pub folder: TempDir,
+}
+
+impl Rig {
+    pub async fn start(options: Options) -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("lazaretto-bench-").tempdir_in(&options.dir)?;
+        // A copy, so that a build during the run changes nothing.
+        let given = options.binary.clone().unwrap_or(std::env::current_exe()?.with_file_name("lazaretto"));
+        let binary = folder.path().join("lazaretto");
+        std::fs::copy(&given, &binary).with_context(|| format!("cannot read {}", given.display()))?;
+
+        let settings: Vec<&str> = options.postgres.iter().map(String::as_str).collect();
+        let (clamd_folder, postgres_folder) = (folder.path().join("clamd"), folder.path().join("postgres"));
+        let (clamd, postgres) =
+            tokio::try_join!(Clamd::start(&binary, clamd_folder), Postgres::start(&postgres_folder, &settings))?;
+        Ok(Self { options, binary, postgres, clamd, peak_memory: Cell::new(0), folder })
+    }
+}
+
+/// The binary, with none of the caller's settings.
+pub fn lazaretto(binary: &Path) -> Command {
+    let mut command = Command::new(binary);
+    command.env_clear().kill_on_drop(true);
+    command
+}
+
+/// What a command that must succeed printed.
+pub async fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().await?;
+    let arguments: Vec<_> = command.as_std().get_args().take(3).collect();
+    ensure!(output.status.success(), "{arguments:?}: {}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?)
+}
