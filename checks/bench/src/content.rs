@@ -1,5 +1,6 @@
-//! Files that are all different, and cheap to make.
+//! Files and events that are all different, and cheap to make.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -30,4 +31,16 @@ pub fn unique(size: usize) -> Bytes {
         start = 0;
     }
     file.into()
+}
+
+/// A typical event of the family `audit`.
+pub fn event(number: usize) -> String {
+    let (actor, invoice) = (number % 500, number / 5);
+    let data = format!(r#"{{"amount":{}.5,"currency":"EUR","order":"PO-{number:09}"}}"#, number % 9000);
+    format!(r#"{{"type":"invoice.approved","actor":"user-{actor}","resource":"invoice/{invoice}","data":{data}}}"#)
+}
+
+/// As NDJSON.
+pub fn events(numbers: Range<usize>) -> String {
+    numbers.map(|number| event(number) + "\n").collect()
 }

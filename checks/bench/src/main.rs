@@ -8,6 +8,7 @@ mod rig;
 mod scenarios;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -50,6 +51,10 @@ impl Options {
     pub fn count(&self, full: usize) -> usize {
         (full as f64 * self.fraction).ceil() as usize
     }
+
+    pub fn seconds(&self, full: f64) -> Duration {
+        Duration::from_secs_f64(full * self.fraction)
+    }
 }
 
 // One thread keeps the load generator's own cost low.
@@ -70,7 +75,7 @@ async fn run(options: Options, chosen: &[Scenario], report: &Report) -> Result<(
     let rig = Rig::start(options).await?;
     let mut failed = Vec::new();
     for scenario in chosen {
-        let started = std::time::Instant::now();
+        let started = Instant::now();
         if let Err(error) = scenario.run(&rig, report).await {
             eprintln!("{scenario:?} FAILED: {error:#}");
             failed.push(scenario);

@@ -29,6 +29,31 @@ impl Sample {
         Ok(Self { items, wall: started.elapsed(), cpu: site.cpu().since(before) })
     }
 
+    /// Ours and then the baseline, after they have taken turns. Each is told the round.
+    pub async fn in_turns(
+        site: &Site<'_>,
+        items: usize,
+        ours: impl AsyncFn(u32) -> Result<()>,
+        baseline: impl AsyncFn(u32) -> Result<()>,
+    ) -> Result<[Self; 2]> {
+        let mut totals = [Self::default(), Self::default()];
+        for round in 0..site.rig.options.rounds {
+            totals[1] += Self::of(site, items, baseline(round)).await?;
+            totals[0] += Self::of(site, items, ours(round)).await?;
+        }
+        Ok(totals)
+    }
+
+    /// The mean time of one item.
+    pub fn time(&self) -> Figure {
+        self.figure(self.wall.as_secs_f64() / self.items as f64, Unit::Seconds)
+    }
+
+    /// How much of one core was used by PostgreSQL, and by the server with the emitter.
+    pub fn cpu_shares(&self) -> [Figure; 2] {
+        [0, 1].map(|column| Figure::plain(100.0 * self.cpu.0[column] / self.wall.as_secs_f64(), Unit::Percent))
+    }
+
     /// `unit` names the items, in the plural.
     pub fn rate(&self, unit: &'static str) -> Figure {
         self.figure(self.items as f64 / self.wall.as_secs_f64(), Unit::PerSecond(unit))
@@ -55,27 +80,37 @@ pub struct Latencies {
 }
 
 impl Latencies {
-    /// Adds `count` calls, with `pause` before each.
+    /// Adds calls for as long as `more` says, with `pause` before each. Both are told the number of the call.
     pub async fn take(
         &mut self,
         site: &Site<'_>,
-        count: usize,
+        more: impl Fn(usize) -> bool,
         pause: Duration,
-        mut call: impl AsyncFnMut() -> Result<()>,
+        mut call: impl AsyncFnMut(usize) -> Result<()>,
     ) -> Result<()> {
+        let earlier = self.times.len();
         let calls = async {
-            for _ in 0..count {
-                tokio::time::sleep(pause).await;
+            while more(self.times.len() - earlier) {
+                if !pause.is_zero() {
+                    tokio::time::sleep(pause).await;
+                }
                 let started = Instant::now();
-                call().await?;
+                call(self.times.len()).await?;
                 self.times.push(started.elapsed());
             }
             Ok(())
         };
-        let sample = Sample::at_once(site, count, calls).await?;
-        self.whole += sample;
+        self.whole += Sample::at_once(site, 0, calls).await?;
+        self.whole.items = self.times.len();
         self.times.sort();
         Ok(())
+    }
+
+    /// `count` calls without a pause.
+    pub async fn of(site: &Site<'_>, count: usize, call: impl AsyncFnMut(usize) -> Result<()>) -> Result<Self> {
+        let mut latencies = Self::default();
+        latencies.take(site, |done| done < count, Duration::ZERO, call).await?;
+        Ok(latencies)
     }
 
     pub fn median(&self) -> Figure {
@@ -83,7 +118,11 @@ impl Latencies {
     }
 
     pub fn percentile(&self, percent: usize) -> Figure {
-        let time = self.times[(self.times.len() * percent).div_ceil(100) - 1];
-        self.whole.figure(time.as_secs_f64(), Unit::Seconds)
+        self.whole.figure(percentile(&self.times, percent), Unit::Seconds)
     }
+}
+
+/// In seconds.
+pub fn percentile(sorted: &[Duration], percent: usize) -> f64 {
+    sorted[(sorted.len() * percent).div_ceil(100) - 1].as_secs_f64()
 }

@@ -9,7 +9,8 @@ use crate::rig::Cpu;
 pub enum Unit {
     PerSecond(&'static str),
     Seconds,
-    Other(&'static str),
+    Percent,
+    Mebibytes,
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +105,8 @@ impl Display for Figure {
             Unit::PerSecond(items) => write!(out, "{} {items}/s", significant(self.value)),
             Unit::Seconds if self.value < 1.0 => write!(out, "{} ms", significant(self.value * 1e3)),
             Unit::Seconds => write!(out, "{} s", significant(self.value)),
-            Unit::Other(unit) => write!(out, "{} {unit}", significant(self.value)),
+            Unit::Percent => write!(out, "{:.1}% of a core", self.value),
+            Unit::Mebibytes => write!(out, "{:.0} MiB", self.value),
         }
     }
 }

@@ -1,30 +1,47 @@
 //! A keep-alive client of the HTTP API.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
-use reqwest::{Client, Method, RequestBuilder, Response};
-use serde_json::Value;
+use lazaretto::dev::actors::{ISSUER, Issuer};
+use reqwest::{Client, Method, RequestBuilder, Response, StatusCode};
+use serde_json::{Value, json};
+use sqlx::PgPool;
 
 pub struct Api {
     client: Client,
     pub url: String,
     pub token: String,
+    supervisor: String,
 }
 
 impl Api {
     pub fn new(url: String, token: String) -> Result<Self> {
         let client = Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build()?;
-        Ok(Self { client, url, token })
+        Ok(Self { client, url, token, supervisor: String::new() })
+    }
+
+    /// Has the tenant trust a new issuer, which signs a supervisor in.
+    pub async fn with_console(self, db: &PgPool, key: &Path) -> Result<Self> {
+        let issuer = Issuer::open(key)?;
+        let trust = json!({"issuer": ISSUER, "audience": "default", "jwks": issuer.jwks()?});
+        sqlx::query("select quarantine.set_tenant('default', $1)").bind(trust).execute(db).await?;
+        Ok(Self { supervisor: issuer.token("default", "supervisor")?, ..self })
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.client.request(method, format!("{}{path}", self.url)).bearer_auth(&self.token)
+        let request = self.client.request(method, format!("{}{path}", self.url));
+        if path.starts_with("/console") {
+            return request.bearer_auth(&self.supervisor).header("Sec-Fetch-Site", "same-origin");
+        }
+        request.bearer_auth(&self.token)
     }
 
-    /// Any answer but a success is a failure of the run.
+    /// Any answer but a success, or the redirect after a form, is a failure of the run.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await?;
-        if !response.status().is_success() {
+        if !response.status().is_success() && response.status() != StatusCode::SEE_OTHER {
             let (path, status) = (response.url().path().to_owned(), response.status());
             bail!("{path} answered {status}: {:.500}", response.text().await?);
         }
@@ -51,10 +68,9 @@ impl Api {
         Ok(file["id"].as_str().context("a file has an id")?.to_owned())
     }
 
-    /// Reads a file's content to the end, and returns its size.
-    pub async fn download(&self, id: &str) -> Result<usize> {
-        let mut response = self.send(self.request(Method::GET, &format!("/v1/files/{id}/content"))).await?;
-        let mut size = 0;
+    /// Reads an answer to its end, and returns its size.
+    pub async fn fetch(&self, path: &str) -> Result<usize> {
+        let (mut response, mut size) = (self.send(self.request(Method::GET, path)).await?, 0);
         while let Some(chunk) = response.chunk().await? {
             size += chunk.len();
         }

@@ -14,10 +14,11 @@ use lazaretto::local::postgres::Postgres;
 use tempfile::TempDir;
 use tokio::process::Command;
 
+pub use self::api::Api;
 pub use self::clamd::{Clamd, scan};
 pub use self::minio::Minio;
 pub use self::process::Cpu;
-pub use self::site::{Site, Store};
+pub use self::site::{Kind, Site};
 use crate::Options;
 
 pub struct Rig {

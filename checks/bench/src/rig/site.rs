@@ -21,9 +21,11 @@ use crate::load::until;
 const SERVER_ROLES: [&str; 6] = ["api", "scanner", "webhooks", "drainer", "verifier", "archiver"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Store {
+pub enum Kind {
     Folder,
     Minio,
+    /// On a folder. Uploads stay pending.
+    NoScanner,
 }
 
 pub struct Site<'r> {
@@ -32,64 +34,79 @@ pub struct Site<'r> {
     /// The owner's.
     pub db: PgPool,
     pub db_url: String,
-    server: Child,
-    emitter: Child,
+    /// The server and then the emitter, while they run.
+    daemons: Vec<Child>,
     pub minio: Option<Minio>,
+    name: String,
     settings: Vec<(&'static str, String)>,
     pub folder: TempDir,
 }
 
 impl<'r> Site<'r> {
-    /// Returns once the scanner is fit and every family has its genesis.
-    pub async fn start(rig: &'r Rig, store: Store) -> Result<Self> {
+    pub async fn start(rig: &'r Rig, kind: Kind) -> Result<Self> {
         static SERIAL: AtomicU32 = AtomicU32::new(1);
         let name = format!("bench{}", SERIAL.fetch_add(1, Ordering::Relaxed));
         let folder = tempfile::Builder::new().prefix(&format!("{name}-")).tempdir_in(&rig.folder)?;
-        let (db, token) = install(rig, &name).await?;
-
         let place = |name: &str| folder.path().join(name).display().to_string();
-        let login = |role: &str| rig.postgres.url_as(&format!("{name}_as_{role}"), &rig.postgres.password, &name);
-        let (address, db_url) = (format!("127.0.0.1:{}", free_port(0)?), rig.postgres.url(&name));
         ["objects", "anchors"].iter().try_for_each(|name| fs::create_dir(place(name)))?;
+        let (db, token) = install(rig, &name).await?;
+        let (address, db_url) = (format!("127.0.0.1:{}", free_port(0)?), rig.postgres.url(&name));
+        let api =
+            Api::new(format!("http://{address}"), token)?.with_console(&db, &folder.path().join("actor.pem")).await?;
+        let minio = match kind {
+            Kind::Minio => Some(Minio::start(&folder.path().join("minio")).await?),
+            _ => None,
+        };
         let mut settings = vec![
+            ("DATABASE_URL", db_url.clone()),
             ("STORE", place("objects")),
             ("ANCHORS", place("anchors")),
             ("TRUSTED_KEY", SigningKey::load_or_create(Path::new(&place("key.pem")))?.id().to_owned()),
             ("CLAMD_SOCKET", rig.clamd.socket.display().to_string()),
+            ("LISTEN", address),
+            ("URL", api.url.clone()),
+            ("TOKEN", api.token.clone()),
         ];
-        let minio = match store {
-            Store::Folder => None,
-            Store::Minio => Some(Minio::start(&folder.path().join("minio")).await?),
-        };
         settings.extend(minio.iter().flat_map(|minio| minio.settings.clone()));
 
-        let daemon = |role: &str, own: &[(&'static str, String)]| {
-            let mut command = command(rig, settings.iter().chain(own));
-            command.arg(role).env("LAZARETTO_DATABASE_URL", login(role));
-            Child::spawn(command.as_std_mut(), Path::new(&place(&format!("{role}.log"))), Signal::SIGTERM)
-        };
-        let emitter = daemon("emit", &[("SIGNING_KEY", place("key.pem")), ("SIGN_PURGES", "true".into())])?;
-        let mut server = daemon("serve", &[("LISTEN", address.clone())])?;
-        let ready = "select exists (select from quarantine.scanner_status where problem is null)
+        let mut site = Self { rig, api, db, db_url, daemons: Vec::new(), minio, name, settings, folder };
+        site.serve(kind).await?;
+        site.introduce();
+        Ok(site)
+    }
+
+    /// Starts the server and the emitter. Returns once any scanner is fit and every family has its genesis.
+    pub async fn serve(&mut self, kind: Kind) -> Result<()> {
+        let (scans, postgres) = (kind != Kind::NoScanner, &self.rig.postgres);
+        let (mut serve, mut emit) = (self.command(&["serve"]), self.command(&["emit"]));
+        serve.args(SERVER_ROLES.iter().filter(|role| scans || **role != "scanner").flat_map(|role| ["--role", role]));
+        emit.env("LAZARETTO_SIGNING_KEY", self.folder.path().join("key.pem")).env("LAZARETTO_SIGN_PURGES", "true");
+        for (role, mut command) in [("serve", serve), ("emit", emit)] {
+            let login = postgres.url_as(&format!("{}_as_{role}", self.name), &postgres.password, &self.name);
+            let command = command.env("LAZARETTO_DATABASE_URL", login).as_std_mut();
+            self.daemons.push(Child::spawn(command, &self.folder.path().join(format!("{role}.log")), Signal::SIGTERM)?);
+        }
+        let ready = "select (not $1 or exists (select from quarantine.scanner_status where problem is null))
             and (select bool_and(anchor is not null) from chain.status)";
         let is_ready = async || {
             tokio::time::sleep(Duration::from_millis(200)).await;
-            sqlx::query_scalar(ready).fetch_one(&db).await.unwrap_or(false)
+            self.api.get("/readyz").await.is_ok()
+                && sqlx::query_scalar(ready).bind(scans).fetch_one(&self.db).await.unwrap_or(false)
         };
-        server.wait_until(Duration::from_secs(300), is_ready).await?;
+        self.daemons[0].wait_until(Duration::from_secs(300), is_ready).await
+    }
 
-        let api = Api::new(format!("http://{address}"), token)?;
-        settings.extend([("URL", api.url.clone()), ("TOKEN", api.token.clone()), ("DATABASE_URL", db_url.clone())]);
-        let site = Self { rig, api, db, db_url, server, emitter, minio, settings, folder };
-        site.introduce();
-        Ok(site)
+    pub fn stop(&mut self) {
+        let resident = self.daemons.first().and_then(|server| process::peak_resident(server.id()));
+        self.rig.peak_memory.update(|peak| peak.max(resident.unwrap_or(0)));
+        self.daemons.clear();
     }
 
     fn introduce(&self) {
         eprintln!(
             "server pid {}, clamd pid {}, PostgreSQL pid {}{}, logs in {}\n  psql '{}'\n  \
              export LAZARETTO_URL={} LAZARETTO_TOKEN={}",
-            self.server.id(),
+            self.daemons[0].id(),
             self.rig.clamd.process.id(),
             self.rig.postgres.process.id(),
             self.minio.as_ref().map(|minio| format!(", MinIO pid {}", minio.process.id())).unwrap_or_default(),
@@ -101,10 +118,20 @@ impl<'r> Site<'r> {
     }
 
     /// The command line, as the owner and with a key of every scope.
-    pub fn command(&self, arguments: &[&str]) -> Command {
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut command = command(self.rig, &self.settings);
         command.args(arguments).current_dir(&self.folder);
         command
+    }
+
+    /// Runs a command that must succeed, and returns what it printed.
+    pub async fn run(&self, arguments: &[&str]) -> Result<String> {
+        super::output(&mut self.command(arguments)).await
+    }
+
+    pub async fn psql(&self, script: &str) -> Result<String> {
+        let mut psql = Command::new(lazaretto::local::postgres::program("psql")?);
+        super::output(psql.args([&self.db_url, "-XAtq", "-c", script]).current_dir(&self.folder)).await
     }
 
     pub async fn sql(&self, statements: &str) -> Result<()> {
@@ -119,7 +146,11 @@ impl<'r> Site<'r> {
 
     pub async fn until(&self, condition: &str) -> Result<()> {
         let query = format!("select {condition}");
-        until(condition, async || Ok(sqlx::query_scalar(AssertSqlSafe(&*query)).fetch_one(&self.db).await?)).await
+        let holds = async || {
+            let holds: Option<bool> = sqlx::query_scalar(AssertSqlSafe(&*query)).fetch_one(&self.db).await?;
+            Ok(holds == Some(true))
+        };
+        until(condition, holds).await
     }
 
     /// Waits until no file waits for a verdict and no event for the chain.
@@ -143,10 +174,19 @@ impl<'r> Site<'r> {
         Ok(())
     }
 
+    /// Waits until all that was logged is verified and under a trusted anchor.
+    pub async fn anchored(&self) -> Result<()> {
+        self.sql(r#"select chain.set_policy('{"anchor_interval": "1 second"}')"#).await?;
+        self.until("not exists (select from chain.staged)").await?;
+        self.until("bool_and(verified_through = head_seq and anchored_through = head_seq) from chain.shard_status")
+            .await
+    }
+
     pub fn cpu(&self) -> Cpu {
+        let daemons: Vec<u32> = self.daemons.iter().map(Child::id).collect();
         let minio: Vec<u32> = self.minio.iter().map(|minio| minio.process.id()).collect();
         let (postgres, clamd) = (self.rig.postgres.process.id(), self.rig.clamd.process.id());
-        Cpu::read([&[postgres], &[self.server.id(), self.emitter.id()], &[clamd], &minio])
+        Cpu::read([&[postgres], &daemons, &[clamd], &minio])
     }
 
     /// Waits a while for the servers to go quiet, so that one side's verification and vacuum do not slow the other.
@@ -163,7 +203,7 @@ impl<'r> Site<'r> {
 
 impl Drop for Site<'_> {
     fn drop(&mut self) {
-        self.rig.peak_memory.update(|peak| peak.max(process::peak_resident(self.server.id()).unwrap_or(0)));
+        self.stop();
     }
 }
 

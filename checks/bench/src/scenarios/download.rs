@@ -1,12 +1,12 @@
-//! A verified download, beside the hashing that verifying takes.
+//! A verified download beside the hashing that verifying takes, and then through the other interfaces.
 
 use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use aws_lc_rs::digest::{SHA256, digest};
 
-use crate::content::{self, HUGE};
-use crate::measure::Sample;
+use crate::content::{self, HUGE, SMALL};
+use crate::measure::{Latencies, Sample};
 use crate::report::{Report, Row, Target};
 use crate::rig::Site;
 
@@ -24,12 +24,34 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
         };
         bare += Sample::at_once(site, megabytes, hash).await?;
         let download = async {
-            ensure!(site.api.download(&id).await? == HUGE, "a download was cut short");
+            ensure!(site.api.fetch(&format!("/v1/files/{id}/content")).await? == HUGE, "a download was cut short");
             Ok(())
         };
         ours += Sample::at_once(site, megabytes, download).await?;
     }
     let row = Row::new("Verified download of 100 MB", ours.rate("MB"));
     report.add(row.beside("SHA-256 on one core", bare.rate("MB")).target(Target::AtLeast(0.6)));
+
+    let small = site.api.upload_and_wait(content::unique(SMALL)).await?;
+    for (name, id, size, count) in [("4 KiB", small, SMALL, 100), ("100 MB", id, HUGE, 5)] {
+        let (count, saved) = (options.count(count), site.folder.path().join("saved"));
+        let over_http = async |base: &str| {
+            let path = format!("{base}/files/{id}/content");
+            let fetch = async |_| {
+                ensure!(site.api.fetch(&path).await? == size, "a download was cut short");
+                Ok(())
+            };
+            anyhow::Ok(Latencies::of(site, count, fetch).await?.median())
+        };
+        let save = async |_| {
+            site.run(&["files", "download", &id, "-o", "saved"]).await?;
+            ensure!(saved.metadata()?.len() == size as u64, "a download was cut short");
+            Ok(std::fs::remove_file(&saved)?)
+        };
+        let (api, console) = (over_http("/v1").await?, over_http("/console").await?);
+        report.add(Row::new(format!("Download from the console, {name}"), console).beside("the API", api));
+        let saving = Latencies::of(site, count, save).await?.median();
+        report.add(Row::new(format!("`files download`, {name}"), saving).beside("the API, saving nothing", api));
+    }
     Ok(())
 }

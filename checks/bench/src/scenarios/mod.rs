@@ -1,14 +1,23 @@
 //! What is timed. Each scenario has an installation of its own.
 
+mod custody;
+mod dev;
 mod download;
+mod events;
+mod feed;
+mod idle;
+mod intake;
 mod latency;
+mod long_transaction;
+mod resumable;
+mod scale;
 mod uploads;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::report::{Figure, Report, Row, Target, Unit};
-use crate::rig::{Rig, Site, Store};
+use crate::rig::{Kind, Rig, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Scenario {
@@ -18,21 +27,56 @@ pub enum Scenario {
     Minio,
     /// One upload with `wait`
     Latency,
-    /// A verified download of 100 MB
+    /// Logging events, and verifying them
+    Events,
+    /// Downloads
     Download,
+    /// A million files and ten million events
+    Scale,
+    /// Small uploads behind huge ones
+    HugeFiles,
+    /// Resumable uploads
+    Tus,
+    /// `upload`, `import` and the console's form
+    Intake,
+    /// Export, audit, archive and purge
+    Custody,
+    /// The feed and webhooks
+    Feed,
+    /// CPU time with no work, and with readers that only wait
+    Idle,
+    /// Starting `lazaretto dev`
+    Dev,
+    /// Ten minutes beside a transaction that stays open
+    LongTransaction,
 }
 
 impl Scenario {
     pub fn usual() -> Vec<Self> {
-        Self::value_variants().to_vec()
+        Self::value_variants().iter().copied().filter(|scenario| *scenario != Self::LongTransaction).collect()
     }
 
     pub async fn run(self, rig: &Rig, report: &Report) -> Result<()> {
-        let site = &Site::start(rig, if self == Self::Minio { Store::Minio } else { Store::Folder }).await?;
+        let kind = match self {
+            Self::Minio => Kind::Minio,
+            Self::Events | Self::Scale | Self::Intake | Self::Custody | Self::Feed | Self::Dev => Kind::NoScanner,
+            _ => Kind::Folder,
+        };
+        let site = &mut Site::start(rig, kind).await?;
         let outcome = match self {
             Self::Folder | Self::Minio => uploads::run(site, report).await,
             Self::Latency => latency::run(site, report).await,
+            Self::Events => events::run(site, report).await,
             Self::Download => download::run(site, report).await,
+            Self::Scale => scale::run(site, report).await,
+            Self::HugeFiles => latency::beside_huge_files(site, report).await,
+            Self::Tus => resumable::run(site, report).await,
+            Self::Intake => intake::run(site, report).await,
+            Self::Custody => custody::run(site, report).await,
+            Self::Feed => feed::run(site, report).await,
+            Self::Idle => idle::run(site, report).await,
+            Self::Dev => dev::run(site, report).await,
+            Self::LongTransaction => long_transaction::run(site, report).await,
         };
         if rig.options.keep {
             eprintln!("The servers stay up until you press Enter. The scenario gave {outcome:?}.");
@@ -49,6 +93,6 @@ impl Scenario {
 }
 
 pub fn peak_memory(rig: &Rig) -> Row {
-    let peak = Figure::plain(rig.peak_memory.get() as f64 / 1024.0, Unit::Other("MiB"));
+    let peak = Figure::plain(rig.peak_memory.get() as f64 / 1024.0, Unit::Mebibytes);
     Row::new("The server's peak resident memory, over all of the above", peak).target(Target::AtMost(150.0))
 }

@@ -1,7 +1,5 @@
 //! Upload to verdict, chained, beside what clamd and the store can do with nothing around them.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use lazaretto::clamd::Session;
 use object_store::ObjectStoreExt;
@@ -35,7 +33,7 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
 async fn compare(site: &Site<'_>, name: &str, size: usize, count: usize) -> Result<Row> {
     let options = &site.rig.options;
     let bare = async |session: &mut Session, _| bare(site, session, size).await;
-    let trial = Duration::from_secs_f64(1.5 * options.fraction.min(1.0));
+    let trial = options.seconds(1.5);
     site.rest().await;
     let mut sessions = site.rig.clamd.sessions(BARE_CLIENTS[BARE_CLIENTS.len() - 1]).await?;
     let concurrency = best_concurrency(&mut sessions, &BARE_CLIENTS, trial, bare).await?;
@@ -58,7 +56,7 @@ async fn compare(site: &Site<'_>, name: &str, size: usize, count: usize) -> Resu
         .beside(format!("{baseline}, {concurrency} at once"), bare_total.rate("files")))
 }
 
-pub async fn ours(site: &Site<'_>, size: usize, count: usize, folder: &str) -> Result<Sample> {
+async fn ours(site: &Site<'_>, size: usize, count: usize, folder: &str) -> Result<Sample> {
     let work = async {
         share(&mut [(); CLIENTS], count, async |_, _| site.api.upload(folder, content::unique(size)).await).await?;
         site.drained().await
