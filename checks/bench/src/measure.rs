@@ -44,11 +44,6 @@ impl Sample {
         Ok(totals)
     }
 
-    /// The mean time of one item.
-    pub fn time(&self) -> Figure {
-        self.figure(self.wall.as_secs_f64() / self.items as f64, Unit::Seconds)
-    }
-
     /// How much of one core was used by PostgreSQL, and by the server with the emitter.
     pub fn cpu_shares(&self) -> [Figure; 2] {
         [0, 1].map(|column| Figure::plain(100.0 * self.cpu.0[column] / self.wall.as_secs_f64(), Unit::Percent))

@@ -13,6 +13,12 @@ pub struct Cpu(pub [f64; 5]);
 impl Cpu {
     /// Each of `servers` is the process ids of one column. A process counts with its children.
     pub fn read(servers: [&[u32]; 4]) -> Self {
+        // A child that ends during a reading is missed, both as itself and in its parent.
+        let [first, second] = [(); 2].map(|()| Self::read_once(servers));
+        Self(std::array::from_fn(|column| first.0[column].max(second.0[column])))
+    }
+
+    fn read_once(servers: [&[u32]; 4]) -> Self {
         let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.file_name());
         let all: Vec<Stat> = names.filter_map(|name| Stat::read(name.to_str()?.parse().ok()?)).collect();
         let sum = |counts: &dyn Fn(&Stat) -> bool| all.iter().filter(|stat| counts(stat)).map(|it| it.seconds).sum();

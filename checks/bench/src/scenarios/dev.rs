@@ -1,7 +1,7 @@
 //! `lazaretto dev` until it is ready, beside starting PostgreSQL and clamd with nothing in them.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use lazaretto::local::clamd::Clamd;
@@ -9,29 +9,27 @@ use lazaretto::local::postgres::Postgres;
 use lazaretto::local::{Child, test_signatures};
 use nix::sys::signal::Signal;
 
-use crate::measure::Sample;
-use crate::report::{Figure, Report, Row};
+use crate::report::{Figure, Report, Row, Unit};
 use crate::rig::{self, Site};
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
-    let mut totals: [[Sample; 2]; 2] = Default::default();
-    for round in 0..site.rig.options.rounds {
-        let folder = site.folder.path().join(round.to_string());
-        std::fs::create_dir(&folder)?;
-        for [ours, bare] in &mut totals {
-            // What is started outlives the clock, so that stopping is not timed.
-            let (mut servers, mut dev) = (None, None);
-            *bare += Sample::of(site, 1, async { start_bare(&folder).await.map(|up| servers = Some(up)) }).await?;
-            drop(servers);
-            *ours += Sample::of(site, 1, async { start_dev(site, &folder).await.map(|up| dev = Some(up)) }).await?;
-        }
-    }
-    for (name, samples) in ["first", "next"].into_iter().zip(totals) {
-        // Its processes are not among those whose CPU time is read.
-        let [ours, bare] = samples.map(|sample| Figure { cpu: None, ..sample.time() });
-        report.add(Row::new(format!("`dev`, the {name} start"), ours).beside("PostgreSQL and clamd, empty", bare));
+    let folder = site.folder.path();
+    for start in ["first", "next"] {
+        let started = Instant::now();
+        let servers = start_bare(folder).await?;
+        let bare = since(started);
+        drop(servers);
+
+        let started = Instant::now();
+        let _dev = start_dev(site, folder).await?;
+        let row = Row::new(format!("`dev`, the {start} start, with its probes of clamd"), since(started));
+        report.add(row.beside("PostgreSQL and clamd, empty", bare));
     }
     Ok(())
+}
+
+fn since(started: Instant) -> Figure {
+    Figure::plain(started.elapsed().as_secs_f64(), Unit::Seconds)
 }
 
 async fn start_dev(site: &Site<'_>, folder: &Path) -> Result<Child> {

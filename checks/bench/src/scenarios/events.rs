@@ -1,7 +1,5 @@
 //! Logging events until they are chained, beside the usual design, and verifying them.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use sqlx::{Connection, PgConnection};
@@ -13,7 +11,7 @@ use crate::report::{Report, Row, Target};
 use crate::rig::Site;
 
 const SQL_CLIENTS: usize = 8;
-const HTTP_CLIENTS: usize = 4;
+const BATCH_CLIENTS: usize = 4;
 const BATCH: usize = 1000;
 
 /// At its leanest: one round trip, no validation, and no index to search by.
@@ -61,6 +59,15 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     let from_file = async { site.run(&["chain", "log", "events.ndjson"]).await.map(drop) };
     let from_file = until_chained(site, count, from_file).await?.rate("events");
     report.add(Row::new("`chain log` of a file, until chained", from_file).beside("our batches", batched));
+
+    let log_batch = async |client: &mut PgConnection, batch: usize| {
+        let events: Vec<String> = (batch * BATCH..(batch + 1) * BATCH).map(content::event).collect();
+        let call = sqlx::query("select chain.log_batch('audit', $1::text::jsonb)");
+        call.bind(format!("[{}]", events.join(","))).execute(client).await?;
+        Ok(())
+    };
+    let from_sql = until_chained(site, count, share(&mut clients[..BATCH_CLIENTS], count / BATCH, log_batch)).await?;
+    report.add(Row::new("`chain.log_batch`, until chained", from_sql.rate("events")).beside("our batches", batched));
     one_at_a_time(site, &mut clients[0], report).await
 }
 
@@ -72,9 +79,8 @@ async fn one_at_a_time(site: &Site<'_>, client: &mut PgConnection, report: &Repo
         Latencies::of(site, count, async |n| log(client, "select usual_append($1::text::jsonb)", n).await).await?;
     let append = async |number| log(client, "select chain.append('audit', $1::text::jsonb)", number).await;
     let appended = Latencies::of(site, count, append).await?;
-    let mut posted = Latencies::default();
     let post = async |number| site.api.post("/v1/chain/audit/events", content::event(number)).await.map(drop);
-    posted.take(site, |done| done < count, Duration::ZERO, post).await?;
+    let posted = Latencies::of(site, count, post).await?;
     for (work, ours) in [("One `chain.append`", appended), ("One event over HTTP", posted)] {
         report.add(Row::new(work, ours.median()).beside("a row under one advisory lock", usual.median()));
     }
@@ -95,7 +101,7 @@ pub async fn in_batches(site: &Site<'_>, count: usize) -> Result<()> {
         let events = content::events(batch * BATCH..count.min((batch + 1) * BATCH));
         site.api.post("/v1/chain/audit/events", events).await.map(drop)
     };
-    share(&mut [(); HTTP_CLIENTS], count.div_ceil(BATCH), post).await
+    share(&mut [(); BATCH_CLIENTS], count.div_ceil(BATCH), post).await
 }
 
 async fn until_chained(site: &Site<'_>, count: usize, log: impl Future<Output = Result<()>>) -> Result<Sample> {
