@@ -8,3 +8,11 @@ where acceptance_revoked_at is not null and deleted_at is null;
 create index files_released on quarantine.files (tenant, id) where overridden_at is not null and deleted_at is null;
 
 create index files_unfinished on quarantine.files (tenant, id) where upload_state in ('receiving', 'failed');
+
+-- How many files a tenant got on a day that is over. No file's row is ever removed, so that cannot change.
+create table quarantine.past_days (
+    tenant text not null constraint a_day_is_of_a_tenant references quarantine.tenants,
+    day date not null,
+    files bigint not null,
+    primary key (tenant, day)
+);

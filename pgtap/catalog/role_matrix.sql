@@ -60,7 +60,7 @@ select set_eq('select role, name from rights', $$
         ('api scanner', 'quarantine', 'guard_scanning_off'),
         ('api scanner operator', 'quarantine', 'store_marker record_store_marked'),
         ('api scanner operator auditor', 'quarantine', 'backlog current_policy scanner_status'),
-        ('api', 'quarantine', 'feed feed_pulse'),
+        ('api', 'quarantine', 'feed feed_news feed_tenant'),
         ('webhooks', 'chain', 'require_binary'),
         ('webhooks', 'quarantine', 'claim_webhooks finish_webhook'),
         ('operator', 'quarantine', 'add_webhook remove_webhook pause_webhook resume_webhook replay_webhook'),

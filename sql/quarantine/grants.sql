@@ -49,7 +49,7 @@ quarantine.store_marker,
 quarantine.record_store_marked
 to lazaretto_api, lazaretto_scanner, lazaretto_operator;
 
-grant execute on function quarantine.feed, quarantine.feed_pulse to lazaretto_api;
+grant execute on function quarantine.feed, quarantine.feed_news, quarantine.feed_tenant to lazaretto_api;
 
 grant usage on schema chain, quarantine to lazaretto_webhooks;
 grant execute on function
