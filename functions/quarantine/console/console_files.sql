@@ -17,10 +17,11 @@ set jit = off
 as $$
 declare
     c_limit constant int := 50;
+    c_rare constant int := 1000;
     c_uuid constant text := '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
     v_search text := nullif(lower(btrim(p_search)), '');
-    v_id uuid := substring(v_search from '^' || c_uuid || '$')::uuid;
+    v_ids uuid[] := regexp_match(v_search, '^' || c_uuid || '$')::uuid[];
     v_sha256 bytea := decode(substring(v_search from '^[0-9a-f]{64}$'), 'hex');
     v_before uuid := substring(p_cursor from '^(?:held|rest)_(' || c_uuid || ')$')::uuid;
     v_walks text[] := case
@@ -35,6 +36,19 @@ begin
         raise exception 'the list has no such filter or page' using errcode = 'LZ030', hint = 'Start from the top.';
     end if;
 
+    -- With no filter to narrow it, a rare name would have both walks read every row. The index alone finds it sooner.
+    if v_search is not null and coalesce(p_show, 'clean') = 'clean'
+        and num_nonnulls(v_ids, v_sha256, p_folder, v_caller.folders) = 0
+    then
+        select case when count(*) < c_rare then coalesce(array_agg(id), '{}') end into v_ids
+        from (
+            select id from quarantine.files
+            where tenant = v_caller.tenant and quarantine._name_has(name, v_search)
+            order by id desc
+            limit c_rare
+        ) as named;
+    end if;
+
     foreach v_walk in array v_walks loop
         continue when v_walk = 'held' and p_cursor like 'rest%';
         v_page := v_page || array(
@@ -45,9 +59,9 @@ begin
                 and (v_caller.folders is null or folder = any(v_caller.folders))
                 and (p_folder is null or folder = p_folder)
                 and case
-                    when v_id is not null then id = v_id
+                    when v_ids is not null then id = any(v_ids)
                     when v_sha256 is not null then sha256 = v_sha256
-                    else v_search is null or strpos(lower(name), v_search) > 0
+                    else v_search is null or quarantine._name_has(name, v_search)
                 end
                 and case
                     when p_show is null or p_show = 'held' then true

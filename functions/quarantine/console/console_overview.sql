@@ -1,10 +1,9 @@
--- Every count reads a range of an index, so none grows with the files of earlier weeks.
+-- Nearly all files are clean, so those are not counted: they are a day's files less the others.
 create or replace function quarantine.console_overview(
     p_caller jsonb
 )
 returns json
 language plpgsql
-stable
 security definer
 set search_path = pg_catalog, pg_temp
 set plan_cache_mode = force_custom_plan
@@ -13,7 +12,9 @@ set timezone = 'UTC'
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
+    v_first_day date := current_date - 13;
 begin
+    perform quarantine._count_past_days(v_caller.tenant, v_first_day) where v_caller.folders is null;
     return (
         with mine as not materialized (
             select * from quarantine.files
@@ -34,21 +35,37 @@ begin
                 from chain.status order by family
             ),
             'days', array(
-                select json_build_object('day', day::date, 'files', array(
-                    select (
-                        select count(*) from mine
-                        where scan_status = outcome and id >= first_id and id < next_id
-                    ) + (
-                        select count(*) from mine
-                        where outcome = 'infected' and upload_state = 'failed' and ever_infected
-                            and id >= first_id and id < next_id
-                    )
-                    from unnest('{clean, skipped, error, infected}'::text[]) as outcome
-                ))
-                from generate_series((current_date - 13)::timestamptz, current_date, '1 day') as day,
-                    quarantine._first_id_at(day) as first_id,
-                    quarantine._first_id_at(day + interval '1 day') as next_id
-                order by day
+                select json_build_object('day', midnight::date, 'files', array[
+                    coalesce(
+                        (
+                            select files from quarantine.past_days
+                            where tenant = v_caller.tenant and day = midnight::date and v_caller.folders is null
+                        ),
+                        (select count(*) from mine where id >= first_id and id < next_id)
+                    ) - others.files,
+                    others.skipped,
+                    others.error,
+                    others.infected
+                ])
+                from generate_series(v_first_day::timestamptz, current_date, '1 day') as midnight,
+                    quarantine._first_id_at(midnight) as first_id,
+                    quarantine._first_id_at(midnight + interval '1 day') as next_id,
+                    lateral (
+                        select
+                            sum(files) as files,
+                            sum(files) filter (where status = 'skipped') as skipped,
+                            sum(files) filter (where status = 'error') as error,
+                            sum(files) filter (where status = 'infected') + (
+                                select count(*) from mine
+                                where upload_state = 'failed' and ever_infected and id >= first_id and id < next_id
+                            ) as infected
+                        from unnest('{pending, skipped, error, infected}'::text[]) as status,
+                            lateral (
+                                select count(*) as files from mine
+                                where scan_status = status and id >= first_id and id < next_id
+                            ) as counted
+                    ) as others
+                order by midnight
             )
         )
         from quarantine.backlog,

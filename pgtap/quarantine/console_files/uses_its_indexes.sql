@@ -1,7 +1,7 @@
 select plan(1);
 
 select fixture.open_console(), fixture.many_files(20000, p_held => 200);
-analyze quarantine.files;
+vacuum analyze quarantine.files;
 
 create function fixture.rows_read(p_search text, p_folder text, p_show text, p_cursor text) returns bigint
 language plpgsql as $$
@@ -27,7 +27,8 @@ select is_empty($$
         union all select null, null, null, walk || id from deep, unnest('{held_, rest_}'::text[]) as walk
         union all select id, null, null, null from deep
         union all values (fixture.digest('7'), null, null, null), ('letter', null, null, null),
-            ('no such name', 'case-700', null, null)
+            ('no such name', 'case-700', null, null), ('no such name', null, null, null),
+            ('letter-15000', null, null, null)
     ) as lists (search, folder, show, cursor)
     where fixture.rows_read(search, folder, show, cursor) > 200
 $$, 'of 20,000 files, no list reads more than 200');
