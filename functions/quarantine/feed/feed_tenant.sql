@@ -1,0 +1,16 @@
+create or replace function quarantine.feed_tenant(
+    p_caller jsonb
+)
+returns text
+language plpgsql
+stable
+security definer
+set search_path = pg_catalog, pg_temp
+as $$
+begin
+    return (quarantine._authorize(p_caller, 'read')).tenant;
+end;
+$$;
+
+comment on function quarantine.feed_tenant is
+'Whose feed the caller reads, and so which name in feed_news concerns it.';
