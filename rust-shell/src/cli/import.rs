@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use serde_json::json;
 use sqlx::PgPool;
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -22,6 +23,8 @@ use crate::failure::{self, Misconfigured};
 use crate::store::{self, Marking, Store};
 
 const BATCH: usize = 100;
+/// One batch is copied while the database takes the other.
+const BATCHES_AT_ONCE: usize = 2;
 const COPIES_AT_ONCE: usize = 8;
 
 #[derive(clap::Args)]
@@ -49,6 +52,12 @@ struct Item {
     size: u64,
     object_key: Option<String>,
     stored_sha256: Option<String>,
+}
+
+enum Outcome {
+    Imported(Uuid),
+    AlreadyImported(Uuid),
+    LeftOut(String),
 }
 
 #[derive(Default, Serialize)]
@@ -88,9 +97,10 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     let style = ProgressStyle::with_template("{spinner} {human_pos} files, {per_sec}").expect("a valid template");
     let mut ledger = Ledger { map, tally: Tally::default(), progress: ProgressBar::no_length().with_style(style) };
     let import = Import { options, source, db, store };
-    let mut batches = import.source.entries().chunks(BATCH);
-    while let Some(batch) = batches.next().await {
-        import.batch(batch.into_iter().collect::<Result<_>>()?, &mut ledger).await?;
+    let batches = import.source.entries().chunks(BATCH).map(|entries| import.batch(entries));
+    let mut batches = batches.buffered(BATCHES_AT_ONCE);
+    while let Some(outcomes) = batches.try_next().await? {
+        outcomes.into_iter().try_for_each(|(path, outcome)| ledger.record(&path, outcome))?;
     }
 
     let Ledger { map, tally, progress } = ledger;
@@ -105,12 +115,14 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
 }
 
 impl Import {
-    async fn batch(&self, entries: Vec<Entry>, ledger: &mut Ledger) -> Result<()> {
-        let mut items = Vec::new();
-        for Entry { path, state } in entries {
+    /// What became of each path.
+    async fn batch(&self, entries: Vec<Result<Entry>>) -> Result<Vec<(String, Outcome)>> {
+        let (mut items, mut outcomes) = (Vec::new(), Vec::new());
+        for entry in entries {
+            let Entry { path, state } = entry?;
             match state {
                 Ok((size, changed)) => items.push(self.item(path, size, changed)),
-                Err(cause) => ledger.left_out(&path, &cause)?,
+                Err(cause) => outcomes.push((path, Outcome::LeftOut(cause))),
             }
         }
         let begin = sqlx::query_as("select * from quarantine.begin_imports($1, $2)").bind(&self.options.tenant);
@@ -120,12 +132,9 @@ impl Import {
         let mut wanted = Vec::new();
         for (item, begun) in items.into_iter().zip(begun) {
             match begun {
-                (Some(id), ..) => {
-                    ledger.tally.already_imported += 1;
-                    ledger.entered(&item.path, id)?;
-                }
+                (Some(id), ..) => outcomes.push((item.path, Outcome::AlreadyImported(id))),
                 (_, Some(key), _) => wanted.push((item, key)),
-                (.., refusal) => ledger.left_out(&item.path, &refusal.unwrap_or_default())?,
+                (.., refusal) => outcomes.push((item.path, Outcome::LeftOut(refusal.unwrap_or_default()))),
             }
         }
 
@@ -137,15 +146,13 @@ impl Import {
                     copied.push(Item { object_key: Some(stored.key), stored_sha256: Some(stored.sha256), ..item })
                 }
                 Err(error) if error.is::<store::Error>() => return Err(error),
-                Err(error) => ledger.left_out(&item.path, &failure::describe(&error))?,
+                Err(error) => outcomes.push((item.path, Outcome::LeftOut(failure::describe(&error)))),
             }
         }
         let finish = sqlx::query_scalar("select quarantine.finish_imports($1, $2)").bind(&self.options.tenant);
-        for (item, id) in copied.iter().zip(finish.bind(Json(&copied)).fetch_all(&self.db).await?) {
-            ledger.tally.imported += 1;
-            ledger.entered(&item.path, id)?;
-        }
-        Ok(())
+        let ids = finish.bind(Json(&copied)).fetch_all(&self.db).await?;
+        outcomes.extend(copied.into_iter().zip(ids).map(|(item, id)| (item.path, Outcome::Imported(id))));
+        Ok(outcomes)
     }
 
     fn item(&self, path: String, size: u64, changed: u128) -> Item {
@@ -181,14 +188,17 @@ impl Import {
 }
 
 impl Ledger {
-    fn entered(&mut self, path: &str, id: Uuid) -> std::io::Result<()> {
+    fn record(&mut self, path: &str, outcome: Outcome) -> std::io::Result<()> {
+        let (count, line) = match outcome {
+            Outcome::Imported(id) => (&mut self.tally.imported, json!({"path": path, "id": id})),
+            Outcome::AlreadyImported(id) => (&mut self.tally.already_imported, json!({"path": path, "id": id})),
+            Outcome::LeftOut(cause) => {
+                self.progress.suspend(|| output::complain(&format!("{path:?}: {cause}")));
+                (&mut self.tally.failed, json!({"path": path, "error": cause}))
+            }
+        };
+        *count += 1;
         self.progress.inc(1);
-        writeln!(self.map, "{}", serde_json::json!({"path": path, "id": id}))
-    }
-
-    fn left_out(&mut self, path: &str, cause: &str) -> std::io::Result<()> {
-        self.tally.failed += 1;
-        self.progress.suspend(|| output::complain(&format!("{path:?}: {cause}")));
-        writeln!(self.map, "{}", serde_json::json!({"path": path, "error": cause}))
+        writeln!(self.map, "{line}")
     }
 }
