@@ -17,12 +17,12 @@ use super::verifier::rows::{Row, Rules};
 pub const FORMAT: &str = "lazaretto.export.v1";
 
 /// The payload passes through as the database's own text, so that no parser rounds a number.
-const EVENTS: &str = "select json_build_object(
-    'instance', instance_id, 'epoch', epoch, 'shard', shard, 'seq', seq, 'formula_version', formula_version,
-    'source', source, 'tenant', tenant, 'submitter', submitter, 'event_id', event_id, 'received_at', received_at,
-    'previous_hash', encode(previous_hash, 'hex'), 'event_hash', encode(event_hash, 'hex'), 'event_type', event_type,
-    'actor', actor, 'resource', resource, 'occurred_at', occurred_at, 'payload', payload
-)::text from chain.event_log where family = $1 order by instance_id, epoch, shard, seq";
+const EVENTS: &str = "select row_to_json(event)::text from (
+    select instance_id as instance, epoch, shard, seq, formula_version, source, tenant, submitter, event_id,
+        received_at, encode(previous_hash, 'hex') as previous_hash, encode(event_hash, 'hex') as event_hash,
+        event_type, actor, resource, occurred_at, payload
+    from chain.event_log where family = $1
+) as event order by instance, epoch, shard, seq";
 
 /// What the database says of itself. None of it is signed.
 #[derive(Deserialize)]
