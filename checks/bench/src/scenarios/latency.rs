@@ -42,7 +42,7 @@ pub async fn beside_huge_files(site: &Site<'_>, report: &Report) -> Result<()> {
     site.rest().await;
     idle.take(site, |done| done < 50, PAUSE, upload).await?;
 
-    let size = site.rig.options.count(HUGE).min(HUGE);
+    let size = site.rig.options.count(HUGE).clamp(HUGE / 5, HUGE);
     share(&mut [(); HUGE_FILES], HUGE_FILES, async |_, _| site.api.upload("huge", content::unique(size)).await).await?;
     let scanned = Cell::new(false);
     let watch = async {

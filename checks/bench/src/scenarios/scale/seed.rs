@@ -35,6 +35,8 @@ impl Seeded {
         site.stop();
         let (mut one, mut other) = tokio::try_join!(loader(site), loader(site))?;
         tokio::try_join!(seeded.write_files(&mut one), seeded.write_events(&mut other))?;
+        // Only with both committed can vacuum mark the pages as visible to all.
+        site.sql("vacuum analyze quarantine.files, quarantine.rechecks").await?;
         site.sql("checkpoint").await?;
         site.serve(Kind::NoScanner).await?;
         site.anchored().await?;
@@ -69,7 +71,7 @@ impl Seeded {
             select id, generation, scanned_at, definitions, definitions_at, now() + interval '1 day'
             from quarantine.files where created_at > now() - interval '7 days'"
         );
-        each(db, &[&insert, &rebuild, "vacuum analyze quarantine.files, quarantine.rechecks"]).await
+        each(db, &[&insert, &rebuild]).await
     }
 
     /// A true chain in the family `audit`, hashed here. The verifier is told that it has seen it already.
