@@ -70,7 +70,7 @@ async fn a_damaged_export_is_told_from_a_damaged_chain() {
     audit("id,name\n".into()).await.fails(2, "not the output");
     audit(export.replacen("alex", "sam", 2)).await.fails(1, "wrong_hash");
     for (honest, forged) in
-        [(r#""payload" : {"#, r#""payload" : {"actor": "forged", "#), (r#""seq" :"#, r#""approved": true, "seq" :"#)]
+        [(r#""payload":{"#, r#""payload":{"actor": "forged", "#), (r#""seq":"#, r#""approved": true, "seq":"#)]
     {
         let (header, events) = export.split_once('\n').unwrap();
         audit(format!("{header}\n{}", events.replacen(honest, forged, 1))).await.fails(1, "undecodable_row");
