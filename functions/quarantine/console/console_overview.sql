@@ -13,12 +13,29 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
     v_first_day date := current_date - 13;
+    v_first_ids uuid[] := array(select quarantine._first_id_at(v_first_day + n) from generate_series(0, 14) as n);
 begin
-    perform quarantine._count_past_days(v_caller.tenant, v_first_day) where v_caller.folders is null;
+    -- An hour after midnight, the last uploads that took their id before it have long been committed.
+    insert into quarantine.past_days (tenant, day, files)
+    select v_caller.tenant, v_first_day + n, quarantine._files_of_day(v_caller, v_first_day + n)
+    from generate_series(0, 12) as n
+    where v_caller.folders is null and v_first_day + n + interval '25 hours' < now()
+        and not exists (select from quarantine.past_days where tenant = v_caller.tenant and day = v_first_day + n)
+    on conflict do nothing;
+
     return (
         with mine as not materialized (
             select * from quarantine.files
             where tenant = v_caller.tenant and (v_caller.folders is null or folder = any(v_caller.folders))
+        ),
+        not_clean as (
+            select width_bucket(id, v_first_ids) - 1 as day, scan_status as kind, count(*) as files from mine
+            where scan_status in ('pending', 'skipped', 'error', 'infected') and id >= v_first_ids[1]
+            group by 1, 2
+            union all
+            select width_bucket(id, v_first_ids) - 1, 'infected_upload', count(*) from mine
+            where upload_state = 'failed' and ever_infected and id >= v_first_ids[1]
+            group by 1
         )
         select json_build_object(
             'held', (select count(*) from mine where quarantine._is_held(mine)),
@@ -35,37 +52,17 @@ begin
                 from chain.status order by family
             ),
             'days', array(
-                select json_build_object('day', midnight::date, 'files', array[
-                    coalesce(
-                        (
-                            select files from quarantine.past_days
-                            where tenant = v_caller.tenant and day = midnight::date and v_caller.folders is null
-                        ),
-                        (select count(*) from mine where id >= first_id and id < next_id)
-                    ) - others.files,
-                    others.skipped,
-                    others.error,
-                    others.infected
+                select json_build_object('day', v_first_day + day, 'files', array[
+                    quarantine._files_of_day(v_caller, v_first_day + day)
+                        - coalesce(sum(files) filter (where kind <> 'infected_upload'), 0),
+                    coalesce(sum(files) filter (where kind = 'skipped'), 0),
+                    coalesce(sum(files) filter (where kind = 'error'), 0),
+                    coalesce(sum(files) filter (where kind in ('infected', 'infected_upload')), 0)
                 ])
-                from generate_series(v_first_day::timestamptz, current_date, '1 day') as midnight,
-                    quarantine._first_id_at(midnight) as first_id,
-                    quarantine._first_id_at(midnight + interval '1 day') as next_id,
-                    lateral (
-                        select
-                            sum(files) as files,
-                            sum(files) filter (where status = 'skipped') as skipped,
-                            sum(files) filter (where status = 'error') as error,
-                            sum(files) filter (where status = 'infected') + (
-                                select count(*) from mine
-                                where upload_state = 'failed' and ever_infected and id >= first_id and id < next_id
-                            ) as infected
-                        from unnest('{pending, skipped, error, infected}'::text[]) as status,
-                            lateral (
-                                select count(*) as files from mine
-                                where scan_status = status and id >= first_id and id < next_id
-                            ) as counted
-                    ) as others
-                order by midnight
+                from generate_series(0, 13) as day
+                left join not_clean using (day)
+                group by day
+                order by day
             )
         )
         from quarantine.backlog,
