@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak
+.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak bench
 
 demo:
 	@infra/setup.sh run
@@ -42,6 +42,11 @@ test-postgres-18:
 soak:
 	@infra/setup.sh test
 	cargo test --locked --test suite -- --ignored --nocapture --test-threads 1 soak::
+
+bench:
+	@infra/setup.sh bench
+	cargo build --locked --release -p lazaretto -p lazaretto-bench
+	@"$${CARGO_TARGET_DIR:-target}/release/lazaretto-bench" $(BENCH_FLAGS)
 
 lint:
 	@infra/setup.sh lint

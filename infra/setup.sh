@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, and says so first: setup.sh [run|test|fuzz|lint]
+# Installs what is missing, and says so first: setup.sh [run|test|bench|fuzz|lint]
 set -euo pipefail
 
 purpose=${1:-run}
@@ -97,7 +97,8 @@ case $purpose in
         python_packages jwcrypto==1.6.4 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
         object_store
         ;;
+    bench) servers; install_missing; object_store ;;
     fuzz) need g++ c++; servers; install_missing ;;
     lint) need g++ c++; need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0; cargo_deny ;;
-    *) echo "usage: $0 [run|test|fuzz|lint]" >&2; exit 2 ;;
+    *) echo "usage: $0 [run|test|bench|fuzz|lint]" >&2; exit 2 ;;
 esac

@@ -1,10 +1,9 @@
--- Every count reads a range of an index, so none grows with the files of earlier weeks.
+-- Nearly all files are clean, so those are not counted: they are a day's files less the others.
 create or replace function quarantine.console_overview(
     p_caller jsonb
 )
 returns json
 language plpgsql
-stable
 security definer
 set search_path = pg_catalog, pg_temp
 set plan_cache_mode = force_custom_plan
@@ -13,11 +12,30 @@ set timezone = 'UTC'
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
+    v_first_day date := current_date - 13;
+    v_first_ids uuid[] := array(select quarantine._first_id_at(v_first_day + n) from generate_series(0, 14) as n);
 begin
+    -- An hour after midnight, the last uploads that took their id before it have long been committed.
+    insert into quarantine.past_days (tenant, day, files)
+    select v_caller.tenant, v_first_day + n, quarantine._files_of_day(v_caller, v_first_day + n)
+    from generate_series(0, 12) as n
+    where v_caller.folders is null and v_first_day + n + interval '25 hours' < now()
+        and not exists (select from quarantine.past_days where tenant = v_caller.tenant and day = v_first_day + n)
+    on conflict do nothing;
+
     return (
         with mine as not materialized (
             select * from quarantine.files
             where tenant = v_caller.tenant and (v_caller.folders is null or folder = any(v_caller.folders))
+        ),
+        not_clean as (
+            select width_bucket(id, v_first_ids) - 1 as day, scan_status as kind, count(*) as files from mine
+            where scan_status in ('pending', 'skipped', 'error', 'infected') and id >= v_first_ids[1]
+            group by 1, 2
+            union all
+            select width_bucket(id, v_first_ids) - 1, 'infected_upload', count(*) from mine
+            where upload_state = 'failed' and ever_infected and id >= v_first_ids[1]
+            group by 1
         )
         select json_build_object(
             'held', (select count(*) from mine where quarantine._is_held(mine)),
@@ -34,20 +52,16 @@ begin
                 from chain.status order by family
             ),
             'days', array(
-                select json_build_object('day', day::date, 'files', array(
-                    select (
-                        select count(*) from mine
-                        where scan_status = outcome and id >= first_id and id < next_id
-                    ) + (
-                        select count(*) from mine
-                        where outcome = 'infected' and upload_state = 'failed' and ever_infected
-                            and id >= first_id and id < next_id
-                    )
-                    from unnest('{clean, skipped, error, infected}'::text[]) as outcome
-                ))
-                from generate_series((current_date - 13)::timestamptz, current_date, '1 day') as day,
-                    quarantine._first_id_at(day) as first_id,
-                    quarantine._first_id_at(day + interval '1 day') as next_id
+                select json_build_object('day', v_first_day + day, 'files', array[
+                    quarantine._files_of_day(v_caller, v_first_day + day)
+                        - coalesce(sum(files) filter (where kind <> 'infected_upload'), 0),
+                    coalesce(sum(files) filter (where kind = 'skipped'), 0),
+                    coalesce(sum(files) filter (where kind = 'error'), 0),
+                    coalesce(sum(files) filter (where kind in ('infected', 'infected_upload')), 0)
+                ])
+                from generate_series(0, 13) as day
+                left join not_clean using (day)
+                group by day
                 order by day
             )
         )
