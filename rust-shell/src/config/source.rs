@@ -1,4 +1,4 @@
-//! Reads settings from a flat TOML file, each overridden by its `LAZARETTO_*` variable.
+//! Reads settings from a flat TOML file, each overridden by `LAZARETTO_<KEY>` or by the file in `LAZARETTO_<KEY>_FILE`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -33,9 +33,18 @@ impl Source {
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>, Misconfigured> {
         let from_file = self.file.remove(key);
-        let text = self.variables.remove(key).or(from_file);
+        let text = self.take_variable(key)?.or(from_file);
         text.map(|text| parse(&text).ok_or_else(|| Misconfigured(format!("{} must be {expected}", named(key)))))
             .transpose()
+    }
+
+    fn take_variable(&mut self, key: &str) -> Result<Option<String>, Misconfigured> {
+        let name = format!("LAZARETTO_{}", key.to_uppercase());
+        match (self.variables.remove(key), self.variables.remove(&format!("{key}_file"))) {
+            (Some(_), Some(_)) => Err(Misconfigured(format!("{name} and {name}_FILE are both set"))),
+            (None, Some(path)) => read_line(&path, &name).map(Some),
+            (value, None) => Ok(value),
+        }
     }
 
     /// Refuses keys of the file that nothing has taken. Stray variables pass: orchestrators inject their own.
@@ -53,6 +62,17 @@ pub fn missing(key: &str) -> Misconfigured {
 
 fn named(key: &str) -> String {
     format!("`{key}` (LAZARETTO_{})", key.to_uppercase())
+}
+
+/// The path is not shown either, because a secret may have been put in its place.
+fn read_line(path: &str, name: &str) -> Result<String, Misconfigured> {
+    let text = std::fs::read_to_string(path)
+        .map_err(|error| Misconfigured(format!("cannot read the file in {name}_FILE: {error}")))?;
+    // An empty file must not pass for an unset key. Nor may a PEM key pass for `signing_key`, a path that errors show.
+    match text.trim_end_matches(['\r', '\n']) {
+        line if !line.is_empty() && !line.contains('\n') => Ok(line.to_owned()),
+        _ => Err(Misconfigured(format!("the file in {name}_FILE must hold one line: the value of {name}"))),
+    }
 }
 
 fn read_file(path: &Path) -> Result<BTreeMap<String, String>, Misconfigured> {
