@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use clap::ValueEnum;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
@@ -19,7 +20,7 @@ use crate::scan::{self, Bells, Scanner};
 use crate::store::{Marking, Store};
 use crate::telemetry;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Role {
     /// The HTTP API
     Api,
@@ -71,6 +72,7 @@ impl Server {
         if runs(Role::Webhooks) {
             let db = db::pool(config, "webhooks").await?;
             health.databases.push(db.clone());
+            server.tasks.spawn(telemetry::watch_webhooks(db.clone(), shutdown.clone()));
             server.tasks.spawn(crate::webhooks::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Drainer) {
@@ -81,6 +83,7 @@ impl Server {
         if runs(Role::Verifier) {
             let db = db::pool(config, "verifier").await?;
             health.databases.push(db.clone());
+            server.tasks.spawn(telemetry::watch_chain(db.clone(), shutdown.clone()));
             server.tasks.spawn(Verifier::start(db, config, shutdown.clone()).await?.run());
         }
         if runs(Role::Archiver) {
@@ -89,6 +92,10 @@ impl Server {
             server.tasks.spawn(archiver::run(db, config.chain.poll_interval, shutdown.clone()));
         }
 
+        for role in Role::value_variants().iter().filter(|role| runs(**role)).filter_map(Role::to_possible_value) {
+            telemetry::announce(role.get_name());
+        }
+        server.tasks.spawn(telemetry::watch_databases(health.databases.clone(), shutdown.clone()));
         if let Some((db, _)) = &health.files {
             server.tasks.spawn(telemetry::watch_backlog(db.clone(), shutdown.clone()));
         }

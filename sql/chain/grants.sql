@@ -100,6 +100,8 @@ chain.shard_status,
 chain.status
 to lazaretto_incident_admin, lazaretto_operator, lazaretto_auditor;
 
+grant select on chain.status to lazaretto_verifier;
+
 grant select on chain.event_log to lazaretto_auditor;
 
 grant select on chain.parked_events to lazaretto_operator, lazaretto_auditor;

@@ -57,7 +57,7 @@ quarantine.claim_webhooks,
 quarantine.finish_webhook
 to lazaretto_webhooks;
 
-grant select on quarantine.webhook_list to lazaretto_operator;
+grant select on quarantine.webhook_list to lazaretto_operator, lazaretto_webhooks;
 grant execute on function
 quarantine.add_webhook,
 quarantine.remove_webhook,

@@ -1,16 +1,28 @@
 //! `lazaretto emit`: the one process that has the signing key.
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
 
 use super::Global;
 use crate::chain::emitter::Emitter;
+use crate::http::{self, Health};
 use crate::{db, serve, telemetry};
 
-pub(super) async fn run(global: &Global) -> Result<()> {
+/// It does not take the setting `listen`, which a server on the same host may be using.
+pub(super) async fn run(listen: Option<SocketAddr>, global: &Global) -> Result<()> {
     let config = global.config()?;
     telemetry::start(&config);
     let shutdown = serve::become_daemon()?;
-    let emitter = Emitter::start(db::pool(&config, "emitter").await?, &config.chain).await?;
+    let db = db::pool(&config, "emitter").await?;
+    let emitter = Emitter::start(db.clone(), &config.chain).await?;
+    if let Some(address) = listen {
+        let listener = serve::listen(address).await?;
+        let health = Health { databases: vec![db], files: None, shutdown: shutdown.clone() };
+        telemetry::announce("emitter");
+        tokio::spawn(telemetry::watch_databases(health.databases.clone(), shutdown.clone()));
+        tokio::spawn(http::serve(listener, http::router(None, health), shutdown.clone(), config.shutdown_grace));
+    }
     tracing::info!(version = crate::VERSION, "emitting anchors");
     emitter.run(shutdown).await;
     Ok(())

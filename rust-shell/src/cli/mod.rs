@@ -78,7 +78,11 @@ enum Command {
         listen: Option<std::net::SocketAddr>,
     },
     /// Sign anchors of the audit chain and write them to their store
-    Emit,
+    Emit {
+        /// Answer /healthz, /readyz and /metrics at this address [default: nowhere]
+        #[arg(long)]
+        listen: Option<std::net::SocketAddr>,
+    },
     /// Install or upgrade the schema
     Migrate(setup::Migrate),
     /// Check the database, the store and clamd, and say how to fix what is wrong
@@ -162,7 +166,7 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
             let listener = serve::listen(listen.unwrap_or(config.listen)).await?;
             Server::start(&config, &role, listener, shutdown).await?.wait().await?;
         }
-        Command::Emit => emit::run(global).await?,
+        Command::Emit { listen } => emit::run(listen, global).await?,
         Command::Migrate(options) => options.run(global).await?,
         Command::ClamdConfig(options) => options.run(global).await?,
         Command::Config(command) => command.run(global)?,

@@ -31,6 +31,7 @@ mod protocol;
 mod races;
 mod recheck;
 mod runner;
+mod secret_files;
 mod tus;
 mod uploads;
 mod webhooks;
