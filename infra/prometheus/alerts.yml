@@ -1,0 +1,138 @@
+# For one installation. Each `runbook` is a section of docs/runbook.md.
+groups:
+  - name: lazaretto-service
+    rules:
+      - alert: LazarettoRoleMissing
+        expr: |
+          absent(lazaretto_role{role="api"})
+          or absent(lazaretto_role{role="scanner"})
+          or absent(lazaretto_role{role="webhooks"})
+          or absent(lazaretto_role{role="drainer"})
+          or absent(lazaretto_role{role="verifier"})
+          or absent(lazaretto_role{role="archiver"})
+          or absent(lazaretto_role{role="emitter"})
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No process runs the role {{ $labels.role }}."
+          runbook: docs/runbook.md#a-role-is-missing
+
+      - alert: LazarettoDatabaseUnreachable
+        expr: lazaretto_database_up == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} gets no answer from the database."
+          runbook: docs/runbook.md#the-database-is-unreachable
+
+      # On those two routes, a 503 is an answer about the chain.
+      - alert: LazarettoRequestsRefused
+        expr: |
+          sum(rate(lazaretto_http_requests_total{status="503", route!~"/v1/chain/(status|attest)"}[5m]))
+          / sum(rate(lazaretto_http_requests_total[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "Over 5% of requests get a 503, from overload or an outage."
+          runbook: docs/runbook.md#requests-are-refused
+
+      - alert: LazarettoRequestsFailing
+        expr: sum by (route) (rate(lazaretto_http_requests_total{status="500"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Requests to {{ $labels.route }} end in an internal error."
+          runbook: docs/runbook.md#requests-fail
+
+      - alert: LazarettoWebhooksStuck
+        expr: max(lazaretto_stuck_webhooks) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "A webhook endpoint is not getting its events."
+          runbook: docs/runbook.md#a-webhook-is-stuck
+
+  - name: lazaretto-files
+    rules:
+      - alert: LazarettoBacklogLate
+        expr: max(lazaretto_backlog_late) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Uploads wait for a verdict longer than backlog_warn_age."
+          runbook: docs/runbook.md#the-backlog-grows
+
+      - alert: LazarettoScannerUnfit
+        expr: lazaretto_scanner_fit == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The scanner {{ $labels.instance }} is unfit, and gets no files."
+          runbook: docs/runbook.md#a-scanner-is-unfit
+
+      - alert: LazarettoDefinitionsStale
+        expr: lazaretto_definitions_age_seconds > 2 * 86400
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The definitions of {{ $labels.instance }} are over two days old."
+          runbook: docs/runbook.md#definitions-go-stale
+
+      - alert: LazarettoScanningOff
+        expr: max(lazaretto_scanning_off) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "Policy lets files through unscanned."
+          runbook: docs/runbook.md#scanning-is-off
+
+      - alert: LazarettoRechecksPaused
+        expr: max(lazaretto_rechecks_paused) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "A burst of detections among clean files has paused rechecks."
+          runbook: docs/runbook.md#rechecks-are-paused
+
+      # A reason's series begins at one, which `increase` does not see.
+      - alert: LazarettoFilesEndInError
+        expr: |
+          sum by (reason) (
+            increase(lazaretto_scan_outcomes_total{outcome="error"}[1h]) > 0
+            or lazaretto_scan_outcomes_total{outcome="error"} unless lazaretto_scan_outcomes_total offset 1h
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: "Files have ended as error, with the reason {{ $labels.reason }}."
+          runbook: docs/runbook.md#files-end-as-error
+
+      - alert: LazarettoObjectDamaged
+        expr: sum(increase(lazaretto_damaged_objects_total[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "A download found its object altered or missing."
+          runbook: docs/runbook.md#an-object-is-damaged
+
+  - name: lazaretto-chain
+    rules:
+      # The counter is the verifier's own word, for a database that will not record the incident.
+      - alert: LazarettoChainBreached
+        expr: |
+          max by (family) (lazaretto_chain_breached == 1 or increase(lazaretto_chain_breaches_total[15m]) > 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "The audit chain {{ $labels.family }} is breached."
+          runbook: docs/runbook.md#the-chain-is-breached
+
+      - alert: LazarettoChainFailing
+        expr: max by (family) (lazaretto_chain_failing == 1 unless lazaretto_chain_breached == 1)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "The audit chain {{ $labels.family }} is not being chained, verified or anchored."
+          runbook: docs/runbook.md#the-chain-falls-behind
+
+      - alert: LazarettoEventsParked
+        expr: max by (family) (lazaretto_chain_parked_events) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Events of {{ $labels.family }} wait for an operator."
+          runbook: docs/runbook.md#events-are-parked
