@@ -13,10 +13,12 @@ trap '"${as_root[@]}" rm -rf "$work"' EXIT
 base=lazaretto-test/debian:bookworm
 exists() { docker image inspect "$1" >/dev/null 2>&1; }
 
+quietly() { "$@" >"$work/log" 2>&1 || { tail -n 60 "$work/log"; exit 1; }; }
+
 # build NAME ARGUMENT…
 build() {
     echo "Building lazaretto-test/$1"
-    docker build --force-rm --tag "lazaretto-test/$1" "${@:2}" >"$work/log" 2>&1 || { tail -n 60 "$work/log"; exit 1; }
+    quietly docker build --force-rm --tag "lazaretto-test/$1" "${@:2}"
 }
 
 # with_program NAME PATH: the base image, with one program of this host.
@@ -54,24 +56,28 @@ DOCKERFILE
 
 if ! exists "$base"; then
     echo "Making $base with debootstrap"
-    "${as_root[@]}" debootstrap --variant=minbase bookworm "$work/debian" >"$work/log" || { tail "$work/log"; exit 1; }
+    quietly "${as_root[@]}" debootstrap --variant=minbase bookworm "$work/debian"
     "${as_root[@]}" tar -C "$work/debian" --exclude '*.deb' -c . | docker import - "$base" >/dev/null
 fi
 
 for name in postgres prometheus mirror; do
     build "$name" --target "$name" --build-arg BASE_IMAGE="$base" checks/containers/stand-ins
 done
-with_program minio "$(command -v minio)"
+minio=$(command -v minio) || { echo "Put MinIO on PATH. conda-forge has it as minio-server." >&2; exit 2; }
+with_program minio "$minio"
 
 if [ -n "$binary" ]; then
     with_program lazaretto "$binary"
     # Docker's classic builder runs even a stage that nothing needs.
     sed '/ AS build$/,/^$/d' infra/Dockerfile >"$work/Dockerfile"
-    source=(--file "$work/Dockerfile" --build-arg BINARY_IMAGE=lazaretto-test/lazaretto-program)
+    for name in clamd lazaretto; do
+        build "$name" --target "$name" --file "$work/Dockerfile" \
+            --build-arg BASE_IMAGE="$base" --build-arg BINARY_IMAGE=lazaretto-test/lazaretto-program .
+    done
 else
     rust
-    source=(--file infra/Dockerfile --build-arg RUST_IMAGE=lazaretto-test/rust --build-arg PROFILE=dev)
+    echo "Building lazaretto-test/lazaretto and lazaretto-test/clamd from source"
+    export BASE_IMAGE=$base RUST_IMAGE=lazaretto-test/rust PROFILE=dev
+    export LAZARETTO_IMAGE=lazaretto-test/lazaretto CLAMD_IMAGE=lazaretto-test/clamd
+    quietly docker-compose --file infra/compose/compose.yaml build
 fi
-for name in clamd lazaretto; do
-    build "$name" --target "$name" --build-arg BASE_IMAGE="$base" "${source[@]}" .
-done

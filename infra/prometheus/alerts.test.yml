@@ -95,11 +95,11 @@ tests:
       - {series: 'lazaretto_scan_outcomes_total{outcome="error",reason="object_missing"}', values: _x80 1x10}
       - {series: 'lazaretto_scan_outcomes_total{outcome="error",reason="scan_engine_error"}', values: 1x80 2x9}
     promql_expr_test:
-      - expr: count by (reason) (ALERTS{alertstate="firing", alertname="LazarettoFilesEndInError"})
+      - expr: count by (alertname, reason) (ALERTS{alertstate="firing", reason!=""})
         eval_time: 90m
         exp_samples:
-          - {labels: '{reason="object_missing"}', value: 1}
-          - {labels: '{reason="scan_engine_error"}', value: 1}
+          - {labels: '{alertname="LazarettoFilesEndInError",reason="object_missing"}', value: 1}
+          - {labels: '{alertname="LazarettoFilesEndInError",reason="scan_engine_error"}', value: 1}
 
   - name: a breach fires once, and also when the database hides it
     interval: 1m
