@@ -7,7 +7,6 @@ x-confined: &confined
   security_opt: ["no-new-privileges:true"]
   init: true
   restart: unless-stopped
-  networks: [database]
   logging:
     driver: json-file
     options: {max-size: 50m, max-file: "5"}
@@ -15,6 +14,7 @@ x-confined: &confined
 x-lazaretto: &lazaretto
   <<: *confined
   image: ${LAZARETTO_IMAGE:-lazaretto:local}
+  networks: [database]
   # Longer than shutdown_grace and the two seconds that follow it.
   stop_grace_period: 20s
   depends_on:
@@ -24,6 +24,7 @@ x-postgres: &postgres
   <<: *confined
   image: ${POSTGRES_IMAGE:-postgres:18-bookworm}
   user: postgres
+  networks: [database]
 
 x-clamav: &clamav
   <<: *confined
@@ -144,7 +145,6 @@ services:
     environment:
       STREAM_LIMIT_MIB: ${STREAM_LIMIT_MIB:-100}
     volumes: ["definitions:/var/lib/clamav:ro", "clamd-socket:/run/clamav"]
-    networks: []
     network_mode: none
 
   freshclam:

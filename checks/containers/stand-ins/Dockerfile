@@ -7,6 +7,7 @@ RUN mkdir /etc/postgresql-common && echo 'create_main_cluster = false' >/etc/pos
     && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
         -o Dpkg::Options::=--force-confold postgresql-15
 ENV PATH=$PATH:/usr/lib/postgresql/15/bin PGDATA=/var/lib/postgresql/15/docker LANG=C.UTF-8
+RUN chmod 3777 /var/run/postgresql
 COPY postgres-entrypoint.sh /usr/local/bin/
 VOLUME /var/lib/postgresql
 STOPSIGNAL SIGINT

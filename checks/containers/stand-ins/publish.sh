@@ -5,8 +5,8 @@ set -eu
 
 cd "$(mktemp -d)"
 printf %s "$4" >sample
-echo "$(md5sum <sample | cut -d ' ' -f 1):$(wc -c <sample):$3" >"$1.hdb"
+echo "$(md5sum <sample | cut -d ' ' -f 1):$(wc -c <sample):$3" >test.hdb
 echo "For tests" >COPYING
 mkdir empty
-SIGNDUSER=test sigtool --build="$1.cud" --unsigned --cvd-version="$2" --datadir=empty
-mv "$1.cud" /mirror/
+SIGNDUSER=test sigtool --build=test.cud --unsigned --cvd-version="$2" --datadir=empty
+mv test.cud "/mirror/$1.cud"

@@ -46,15 +46,11 @@ impl Client {
     }
 
     /// The HTTP status and the body.
-    pub fn get(&self, path: &str) -> (u16, String) {
+    pub fn download(&self, id: &str) -> (u16, String) {
         let curl = r#"curl -sS -m 60 -w '%{http_code}' -H "Authorization: Bearer $LAZARETTO_TOKEN" "$LAZARETTO_URL$1""#;
-        let answer = self.script(curl, &[path]).text();
+        let answer = self.script(curl, &[&format!("/v1/files/{id}/content")]).text();
         let (body, status) = answer.split_at(answer.len() - 3);
         (status.parse().unwrap(), body.to_owned())
-    }
-
-    pub fn download(&self, id: &str) -> (u16, String) {
-        self.get(&format!("/v1/files/{id}/content"))
     }
 
     /// The file turns out clean, and comes back as it was sent.

@@ -135,7 +135,7 @@ impl Site {
 
     /// Has each freshclam ask the mirror now, and not in an hour.
     fn wake_freshclam(&self) {
-        docker(&["kill", "--signal", "USR1", self.id("freshclam-1"), self.id("freshclam-2")]).text();
+        docker(&["restart", "-t", "2", self.id("freshclam-1"), self.id("freshclam-2")]).text();
     }
 }
 
@@ -174,20 +174,18 @@ fn hosts_fail_and_come_back() {
 
 fn clamd_waits_for_all_of_its_definitions(site: &Site, one: &Client, two: &Client) {
     let (letter, infected) = (one.upload("A letter"), two.upload(&eicar()));
-    publish(site.id("mirror"), "daily", "1", "Eicar-Test-Signature", &eicar());
+    publish(site.id("mirror"), "daily", "1", "Test.Daily", "What the first daily database detects");
+    site.wake_freshclam();
     eventually("freshclam has fetched daily", || {
-        site.wake_freshclam();
         exec(site.id("clamd-1"), &["test", "-f", "/var/lib/clamav/daily.cud"]).succeeds()
     });
     assert!(!exec(site.id("clamd-1"), &["clamdscan", "--ping", "5"]).succeeds());
     assert_eq!(two.status(&letter), "pending");
 
     publish_definitions(site.id("mirror"));
+    site.wake_freshclam();
     for clamd in ["clamd-1", "clamd-2"] {
-        eventually("clamd answers", || {
-            site.wake_freshclam();
-            exec(site.id(clamd), &["clamdscan", "--ping", "1"]).succeeds()
-        });
+        eventually("clamd answers", || exec(site.id(clamd), &["clamdscan", "--ping", "1"]).succeeds());
     }
     two.expect_clean(&letter, "A letter");
     one.expect_infected(&infected);
@@ -209,9 +207,9 @@ fn a_new_signature_reaches_both_scanners(site: &Site, client: &Client) {
     let novel = "Malware that is new today";
     client.expect_clean(&client.upload(novel), novel);
     publish(site.id("mirror"), "daily", "2", "Test.Novel", novel);
+    site.wake_freshclam();
     for clamd in ["clamd-1", "clamd-2"] {
         eventually("clamd has the second daily", || {
-            site.wake_freshclam();
             exec(site.id(clamd), &["clamdscan", "--version"]).text().contains("/2/")
         });
     }
@@ -244,7 +242,7 @@ fn the_store_and_the_database_come_back(site: &Site, one: &Client, two: &Client)
         assert_eq!(two.download(&before).0, 503, "{host}");
         site.restart(host);
         eventually(&format!("both replicas have {host} again"), || {
-            [one, two].iter().all(|api| api.get("/readyz").0 == 200)
+            [one, two].iter().all(|api| api.download(&before).0 == 200)
         });
         two.expect_clean(&before, "Sent before the outages");
         two.expect_clean(&one.upload("Sent after an outage"), "Sent after an outage");
