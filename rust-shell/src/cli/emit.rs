@@ -21,7 +21,7 @@ pub(super) async fn run(listen: Option<SocketAddr>, global: &Global) -> Result<(
         let health = Health { databases: vec![db], files: None, shutdown: shutdown.clone() };
         telemetry::announce("emitter");
         tokio::spawn(telemetry::watch_databases(health.databases.clone(), shutdown.clone()));
-        tokio::spawn(http::serve(listener, http::router(None, health), shutdown.clone(), config.shutdown_grace));
+        tokio::spawn(http::serve(listener, http::router(&config, None, health), config.clone(), shutdown.clone()));
     }
     tracing::info!(version = crate::VERSION, "emitting anchors");
     emitter.run(shutdown).await;
