@@ -25,6 +25,7 @@ tests:
       - {series: lazaretto_rechecks_paused, values: 0x90}
       - {series: 'lazaretto_scan_outcomes_total{outcome="infected",reason="malware_detected"}', values: 0+1x90}
       - {series: 'lazaretto_scan_outcomes_total{outcome="error",reason="object_missing"}', values: 2x90}
+      - {series: 'lazaretto_scan_outcomes_total{outcome="deferred",reason="fault"}', values: 9x80 10x9}
       - {series: lazaretto_damaged_objects_total, values: 1x80 0x9}
       - {series: 'lazaretto_chain_breached{family="files"}', values: 0x90}
       - {series: 'lazaretto_chain_breaches_total{family="files"}', values: 0x90}
@@ -71,6 +72,7 @@ tests:
       - {series: lazaretto_definitions_age_seconds, values: 172500+60x50}
       - {series: lazaretto_scanning_off, values: 0x49 1}
       - {series: lazaretto_rechecks_paused, values: 0x49 1}
+      - {series: 'lazaretto_scan_outcomes_total{outcome="deferred",reason="fault"}', values: _x45 5x5}
       - {series: lazaretto_damaged_objects_total, values: 0x49 1}
       - {series: 'lazaretto_chain_parked_events{family="audit"}', values: 0x9 1x40}
     promql_expr_test:
@@ -86,6 +88,7 @@ tests:
           - {labels: '{alertname="LazarettoDefinitionsStale"}', value: 1}
           - {labels: '{alertname="LazarettoScanningOff"}', value: 1}
           - {labels: '{alertname="LazarettoRechecksPaused"}', value: 1}
+          - {labels: '{alertname="LazarettoScansFaulting"}', value: 1}
           - {labels: '{alertname="LazarettoObjectDamaged"}', value: 1}
           - {labels: '{alertname="LazarettoEventsParked"}', value: 1}
 

@@ -103,6 +103,18 @@ groups:
           summary: "Files have ended as error, with the reason {{ $labels.reason }}."
           runbook: docs/runbook.md#files-end-as-error
 
+      # A file that runs out of attempts gets no last pass, so the rule above does not see it.
+      - alert: LazarettoScansFaulting
+        expr: |
+          sum(
+            lazaretto_scan_outcomes_total{reason="fault"} unless lazaretto_scan_outcomes_total offset 1h
+            or increase(lazaretto_scan_outcomes_total{reason="fault"}[1h])
+          ) >= 4
+        labels: {severity: warning}
+        annotations:
+          summary: "Scans keep breaking off or timing out, which uses up their files' attempts."
+          runbook: docs/runbook.md#files-end-as-error
+
       - alert: LazarettoObjectDamaged
         expr: sum(increase(lazaretto_damaged_objects_total[1h])) > 0
         labels: {severity: critical}
