@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, and says so first: setup.sh [run|test|lint]
+# Installs what is missing, and says so first: setup.sh [run|test|containers|lint]
 set -euo pipefail
 
 purpose=${1:-run}
@@ -87,6 +87,11 @@ case $purpose in
         python_packages jwcrypto==1.6.4 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
         object_store
         ;;
+    containers)
+        need docker.io docker; need docker-compose docker-compose; need debootstrap debootstrap
+        need prometheus promtool; need curl curl
+        install_missing; object_store
+        ;;
     lint) need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0 ;;
-    *) echo "usage: $0 [run|test|lint]" >&2; exit 2 ;;
+    *) echo "usage: $0 [run|test|containers|lint]" >&2; exit 2 ;;
 esac
