@@ -39,6 +39,10 @@ x-chain-settings: &chain-settings
   <<: *settings
   LAZARETTO_TRUSTED_KEY_FILE: /run/secrets/trusted_key
 
+# Only the emitter fills the new volume from the image. Two containers that do so at once can collide.
+x-read-anchors: &read-anchors
+  {type: volume, source: anchors, target: /var/lib/lazaretto/anchors, read_only: true, volume: {nocopy: true}}
+
 x-build: &build
   context: ../..
   dockerfile: infra/Dockerfile
@@ -121,7 +125,7 @@ services:
     command: [serve, --role, verifier]
     environment: *chain-settings
     secrets: [{source: verifier_url, target: database_url}, trusted_key]
-    volumes: ["anchors:/var/lib/lazaretto/anchors:ro"]
+    volumes: [*read-anchors]
 
   archiver:
     <<: *lazaretto
@@ -162,7 +166,7 @@ services:
     command: [--help]
     environment: *chain-settings
     secrets: [{source: operator_url, target: database_url}, trusted_key]
-    volumes: ["files:/var/lib/lazaretto/files", "anchors:/var/lib/lazaretto/anchors:ro"]
+    volumes: ["files:/var/lib/lazaretto/files", *read-anchors]
     depends_on: {}
     healthcheck: {disable: true}
     # What it prints may be a new secret.

@@ -8,5 +8,5 @@ printf %s "$4" >sample
 echo "$(md5sum <sample | cut -d ' ' -f 1):$(wc -c <sample):$3" >test.hdb
 echo "For tests" >COPYING
 mkdir empty
-SIGNDUSER=test sigtool --build=test.cud --unsigned --cvd-version="$2" --datadir=empty
+SIGNDUSER=lazaretto sigtool --build=test.cud --unsigned --cvd-version="$2" --datadir=empty
 mv test.cud "/mirror/$1.cud"
