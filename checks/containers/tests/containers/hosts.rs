@@ -46,6 +46,9 @@ impl Site {
         let emitter = emitter.with_mount(site.secret("signing_key"));
         site.start("emitter", emitter.with_env_var("LAZARETTO_SIGNING_KEY", "/run/secrets/signing_key"));
         site.start("desk", site.lazaretto("operator", generic("lazaretto").with_entrypoint("sleep")).with_cmd(["1h"]));
+        // Each restart of clamd is followed by probes of the largest size, which a debug build is slow to make.
+        exec(site.id("desk"), &["lazaretto", "policy", "set", "max_upload_bytes=5MiB", "stream_limit_bytes=5MiB"])
+            .text();
         for number in [1, 2] {
             site.start_scanner(number);
         }
@@ -80,7 +83,8 @@ impl Site {
         let settings = Mount::bind_mount(self.checkout.path("freshclam.conf"), "/etc/clamav/freshclam.conf");
         let freshclam = generic("clamd").with_cmd(FRESHCLAM).with_mount(settings).with_mount(definitions.clone());
         self.start(&format!("freshclam-{number}"), freshclam);
-        self.start(&format!("clamd-{number}"), generic("clamd").with_mount(definitions).with_mount(socket.clone()));
+        let clamd = generic("clamd").with_env_var("STREAM_LIMIT_MIB", "5");
+        self.start(&format!("clamd-{number}"), clamd.with_mount(definitions).with_mount(socket.clone()));
         let scanner = self.lazaretto("scanner", generic("lazaretto")).with_cmd(["serve", "--role", "scanner"]);
         self.start(&format!("scanner-{number}"), scanner.with_mount(socket));
     }
