@@ -7,6 +7,7 @@ password() { sed -E 's/.*:(.*)@.*/\1/' "/run/secrets/$1_url"; }
 PGPASSWORD=$(password owner)
 export PGPASSWORD
 {
+    echo "set client_min_messages = warning;"
     for service in api scanner webhooks drainer verifier archiver emitter operator; do
         cat <<SQL
 select 'create role files_$service login' where to_regrole('files_$service') is null \\gexec
