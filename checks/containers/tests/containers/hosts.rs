@@ -1,6 +1,7 @@
 //! The images as separate hosts, which share a network and nothing else but each clamd's socket and definitions.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use testcontainers::core::wait::ExitWaitStrategy;
 use testcontainers::core::{Mount, NetworkAttachment, WaitFor};
@@ -169,6 +170,7 @@ fn hosts_fail_and_come_back() {
     uploads_wait_while_every_clamd_is_dead(&site, &one);
     either_scanner_works_while_the_other_is_cut_off(&site, &one);
     the_store_and_the_database_come_back(&site, &one, &two);
+    workers_outlive_a_database_host_that_dies_in_silence(&site, &one);
     one_replica_serves_while_the_other_stops(&site, &one, &two);
     anchoring_catches_up(&site, &two);
 
@@ -253,6 +255,29 @@ fn the_store_and_the_database_come_back(site: &Site, one: &Client, two: &Client)
     }
 }
 
+fn workers_outlive_a_database_host_that_dies_in_silence(site: &Site, client: &Client) {
+    let psql = ["psql", "-At", "--dbname", "files", "--command"];
+    let block = "lock quarantine.files, chain.families; select pg_sleep(600)";
+    let waiting = "select count(distinct client_addr) from pg_stat_activity
+        where wait_event_type = 'Lock' and usename in ('files_scanner', 'files_emitter')";
+    eventually("both scanners and the emitter wait for an answer", || {
+        // Again each time, because it may lose a deadlock.
+        docker(&["exec", "--detach", site.id("postgres")]).args(psql).arg(block).text();
+        exec(site.id("postgres"), &psql).arg(waiting).text() == "3"
+    });
+    // Long enough for the last of their calls to have been acknowledged.
+    std::thread::sleep(Duration::from_secs(2));
+    site.cut_off("postgres");
+    site.kill("postgres");
+    site.reconnect("postgres");
+    site.restart("postgres");
+
+    eventually("uploads are taken again", || client.try_upload("Sent to see").succeeds());
+    let id = client.upload("Sent after the silence");
+    client.expect_clean(&id, "Sent after the silence");
+    client.await_attestation(&id);
+}
+
 fn one_replica_serves_while_the_other_stops(site: &Site, one: &Client, two: &Client) {
     let id = one.upload("The last through the first replica");
     site.hosts["api-1"].stop_with_timeout(Some(60)).unwrap();
@@ -266,7 +291,7 @@ fn anchoring_catches_up(site: &Site, client: &Client) {
     site.cut_off("emitter");
     let id = client.upload("Sent with no emitter");
     client.expect_clean(&id, "Sent with no emitter");
-    std::thread::sleep(std::time::Duration::from_secs(5));
+    std::thread::sleep(Duration::from_secs(5));
     assert!(!client.attests(&id));
     site.reconnect("emitter");
     client.await_attestation(&id);
