@@ -3,6 +3,7 @@
 pub mod batch;
 mod embedded;
 pub mod files;
+mod keepalive;
 pub mod migrate;
 pub mod scanning;
 pub mod uploads;
@@ -36,9 +37,14 @@ pub async fn pool_at(config: &Config, database: &PgConnectOptions, role: &str) -
         .into());
     }
     first.close().await?;
+    let port = options.get_port();
     Ok(PgPoolOptions::new()
         .max_connections(config.database_connections)
         .acquire_timeout(CONNECT_TIMEOUT)
+        .after_connect(move |_, _| {
+            keepalive::enable(port);
+            Box::pin(async { Ok(()) })
+        })
         // A ping before every call would double the round trips, so only a connection that has rested gets one.
         .test_before_acquire(false)
         .before_acquire(|connection, meta| {
@@ -50,7 +56,10 @@ pub async fn pool_at(config: &Config, database: &PgConnectOptions, role: &str) -
 pub async fn connect(options: &PgConnectOptions) -> Result<PgConnection> {
     let place = format!("PostgreSQL at {}:{}", options.get_host(), options.get_port());
     match tokio::time::timeout(CONNECT_TIMEOUT, options.clone().disable_statement_logging().connect()).await {
-        Ok(Ok(connection)) => Ok(connection),
+        Ok(Ok(connection)) => {
+            keepalive::enable(options.get_port());
+            Ok(connection)
+        }
         Ok(Err(error)) if !is_outage(&error) => {
             Err(Misconfigured(format!("{place} refused the configured login: {}", describe(&error))).into())
         }
