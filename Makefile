@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak bench
+.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak bench test-containers
 
 demo:
 	@infra/setup.sh run
@@ -48,6 +48,11 @@ bench:
 	cargo build --locked --release -p lazaretto -p lazaretto-bench
 	@"$${CARGO_TARGET_DIR:-target}/release/lazaretto-bench" $(BENCH_FLAGS)
 
+test-containers:
+	@infra/setup.sh containers
+	checks/containers/images.sh $(BINARY)
+	cargo test --locked --package lazaretto-containers
+
 lint:
 	@infra/setup.sh lint
 	cargo fmt --all --check
@@ -56,3 +61,5 @@ lint:
 	sqlfluff lint --processes 0 migrations functions sql pgtap
 	ruff check --no-cache rust-shell/tests && ruff format --no-cache --check --line-length 120 rust-shell/tests
 	shellcheck infra/*.sh checks/fuzz/*.sh .ci/run
+
+	shellcheck infra/*.sh infra/*/*.sh checks/containers/*.sh checks/containers/*/*.sh .ci/run

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, and says so first: setup.sh [run|test|bench|fuzz|lint]
+# Installs what is missing, and says so first: setup.sh [run|test|bench|containers|fuzz|lint]
 set -euo pipefail
 
 purpose=${1:-run}
@@ -98,7 +98,12 @@ case $purpose in
         object_store
         ;;
     bench) servers; install_missing; object_store ;;
+    containers)
+        need docker.io docker; need docker-compose docker-compose; need debootstrap debootstrap
+        need prometheus promtool; need curl curl
+        install_missing; object_store
+        ;;
     fuzz) need g++ c++; servers; install_missing ;;
     lint) need g++ c++; need shellcheck shellcheck; python_packages ruff==0.17.8 sqlfluff==4.5.0; cargo_deny ;;
-    *) echo "usage: $0 [run|test|bench|fuzz|lint]" >&2; exit 2 ;;
+    *) echo "usage: $0 [run|test|bench|containers|fuzz|lint]" >&2; exit 2 ;;
 esac
