@@ -60,6 +60,4 @@ lint:
 	cargo deny --locked --workspace check licenses bans sources
 	sqlfluff lint --processes 0 migrations functions sql pgtap
 	ruff check --no-cache rust-shell/tests && ruff format --no-cache --check --line-length 120 rust-shell/tests
-	shellcheck infra/*.sh checks/fuzz/*.sh .ci/run
-
-	shellcheck infra/*.sh infra/*/*.sh checks/containers/*.sh checks/containers/*/*.sh .ci/run
+	shellcheck infra/*.sh infra/*/*.sh checks/*/*.sh checks/*/*/*.sh .ci/run

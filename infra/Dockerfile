@@ -16,8 +16,8 @@ RUN cargo install --locked --path rust-shell --profile "$PROFILE" --root /usr/lo
 
 FROM ${BINARY_IMAGE} AS binary
 
-# A new volume takes its owner from the image that mounts it first, so both images have both users and the socket's
-# folder. The two share a group, which is what opens the socket to a scanner.
+# A new volume takes its owner from the image that mounts it first, so both images have both users and clamd's
+# folders. The two share a group, which is what opens those to a scanner.
 FROM ${BASE_IMAGE} AS base
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates curl \
@@ -25,7 +25,8 @@ RUN apt-get update \
     && groupadd --gid 10001 lazaretto \
     && useradd --no-log-init --uid 10001 --gid 10001 --shell /usr/sbin/nologin lazaretto \
     && useradd --no-log-init --uid 10002 --gid 10001 --shell /usr/sbin/nologin clamd \
-    && install -d -o clamd -g lazaretto -m 750 /run/clamav
+    && install -d -o clamd -g lazaretto -m 750 /run/clamav /var/spool/clamav
+ENV LAZARETTO_CLAMD_TEMPORARY_FOLDER=/var/spool/clamav
 
 FROM base AS clamd
 RUN apt-get update \

@@ -105,7 +105,7 @@ services:
     command: [serve, --role, scanner]
     environment: *settings
     secrets: [{source: scanner_url, target: database_url}]
-    volumes: ["files:/var/lib/lazaretto/files", "clamd-socket:/run/clamav:ro"]
+    volumes: ["files:/var/lib/lazaretto/files", "clamd-socket:/run/clamav:ro", "clamd-spool:/var/spool/clamav:ro"]
 
   webhooks:
     <<: *lazaretto
@@ -148,7 +148,7 @@ services:
     build: {<<: *build, target: clamd}
     environment:
       STREAM_LIMIT_MIB: ${STREAM_LIMIT_MIB:-100}
-    volumes: ["definitions:/var/lib/clamav:ro", "clamd-socket:/run/clamav"]
+    volumes: ["definitions:/var/lib/clamav:ro", "clamd-socket:/run/clamav", "clamd-spool:/var/spool/clamav"]
     network_mode: none
 
   freshclam:
@@ -192,6 +192,7 @@ volumes:
   anchors: {}
   definitions: {}
   clamd-socket: {}
+  clamd-spool: {}
   prometheus: {}
 
 secrets:

@@ -38,17 +38,18 @@ impl Room {
     }
 }
 
-/// Whether a stream that clamd is given turns up in `folder`.
-pub async fn is_clamds(folder: &Path, socket: &Path) -> Result<bool, Fault> {
+/// A sentence with the fix, unless a stream that clamd is given turns up in `folder`. Room elsewhere proves nothing.
+pub async fn probe_folder(folder: &Path, socket: &Path) -> Result<Option<String>, Fault> {
     let mut session = Session::connect(socket).await?;
     let (mut stream, size) = (session.instream().await, rand::random_range(10_000..60_000));
     stream.send(&vec![0; size]).await;
-    for _ in 0..100 {
-        let mut entries = folder.read_dir()?.flatten();
+    for _ in 0..250 {
+        let mut entries = folder.read_dir().into_iter().flatten().flatten();
         if entries.any(|entry| entry.metadata().is_ok_and(|file| file.len() == size as u64)) {
-            return Ok(true);
+            return stream.finish().await.map(|_| None);
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-    Ok(false)
+    let fix = "point `clamd_temporary_folder` at its TemporaryDirectory, and let the scanner list that folder";
+    Ok(Some(format!("clamd was not seen to write in {}: {fix}", folder.display())))
 }

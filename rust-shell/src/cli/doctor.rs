@@ -7,7 +7,6 @@ use serde::Serialize;
 use sqlx::PgPool;
 
 use super::{Global, output, verdict};
-use crate::clamd::room;
 use crate::config::Config;
 use crate::db::scanning::{self, Report};
 use crate::scan::prover::Prover;
@@ -145,11 +144,6 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
     if let Ok(proof) = proof {
         for probe in proof.failed_probes {
             findings.add("probe", Level::Failed, probe);
-        }
-        let folder = &config.clamd_temporary_folder;
-        if !room::is_clamds(folder, &config.clamd_socket).await.unwrap_or(false) {
-            let fix = "Point `clamd_temporary_folder` at its TemporaryDirectory, or a full disk lets archives pass";
-            findings.add("clamd", Level::Warning, format!("it was not seen to write in {}. {fix}", folder.display()));
         }
         if proof.provenance.test_signatures {
             findings.add("clamd", Level::Warning, "it has test signatures, which detect nothing real");

@@ -22,7 +22,8 @@ impl Uploads {
     }
 
     /// The most bytes to accept, and the key to store them under.
-    pub async fn admit(&self, declared: &Declared, size: Option<i64>, caller: &Value) -> Outcome<(u64, String)> {
+    pub async fn admit(&self, declared: &Declared, size: Option<u64>, caller: &Value) -> Outcome<(u64, String)> {
+        let size = size.map(|size| i64::try_from(size).unwrap_or(i64::MAX));
         let (limit, key) = self.admit.ask(json!({"declared": declared, "size_bytes": size, "caller": caller})).await?;
         Ok((limit as u64, key))
     }

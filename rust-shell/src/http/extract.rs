@@ -111,6 +111,10 @@ pub async fn small_json<T: DeserializeOwned>(body: Body, example: &str) -> Resul
     serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(|error| invalid(error.to_string()))
 }
 
+pub fn content_length(headers: &HeaderMap) -> Option<u64> {
+    headers.get(header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+}
+
 pub fn text_header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Problem> {
     let text = headers.get(name).map(|value| std::str::from_utf8(value.as_bytes())).transpose();
     text.map_err(|_| Problem::invalid_parameter(format!("The header {name} is not UTF-8.")))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use utoipa::IntoParams;
 
-use super::extract::{Caller, Params, Wait, text_header};
+use super::extract::{Caller, Params, Wait, content_length, text_header};
 use super::files::until_final;
 use super::schemas::{Binary, UploadForm};
 use super::{Api, Problem, form};
@@ -72,13 +72,16 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     declared.idempotency_key = header("idempotency-key")?;
     declared.r#type = header("content-type")?;
     let is_form = declared.r#type.as_ref().is_some_and(|kind| kind.to_lowercase().starts_with("multipart/form-data"));
-    let length = header("content-length")?.and_then(|length| length.parse::<i64>().ok());
+    let length = content_length(headers);
     // A form's length only says how large its file is at least.
-    let size =
-        if is_form { length.map(|length| length - form::OVERHEAD as i64).filter(|size| *size > 0) } else { length };
+    let size = if is_form {
+        length.map(|length| length.saturating_sub(form::OVERHEAD)).filter(|size| *size > 0)
+    } else {
+        length
+    };
     let (limit, key) = api.uploads.admit(&declared, size, &caller).await?;
 
-    let _room = api.incoming.reserve_for_storing(length.map(|length| length as u64)).await?;
+    let _room = api.incoming.reserve_for_storing(length).await?;
     let mut writer = api.store.writer(key).await?;
     let copied = match is_form {
         true => form::copy(request, &mut declared, &mut writer, limit).await,
@@ -86,7 +89,7 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     };
     let judged = match copied {
         Ok(()) if writer.size() == 0 || writer.size() > limit => {
-            let refusal = api.uploads.admit(&declared, Some(writer.size() as i64), &caller).await.err();
+            let refusal = api.uploads.admit(&declared, Some(writer.size()), &caller).await.err();
             // With no refusal the limit was raised meanwhile, but the rest of the body is lost all the same.
             Err(refusal.map_or_else(Problem::body_incomplete, Problem::from))
         }

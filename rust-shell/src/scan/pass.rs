@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::join;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
@@ -51,13 +52,16 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
         }
         None => return Err("outage"),
     };
-    let mut inspection = Inspection::default();
+    // Each block is inspected while clamd is busy with what follows it.
+    let (mut inspection, mut last) = (Inspection::default(), None);
     let read = async {
         while let Some(block) = fetching.wait(source.next_block()).await? {
             if let Some(stream) = &mut stream {
                 stream.send(&block).await;
             }
-            inspection.add(block);
+            if let Some(previous) = last.replace(block) {
+                inspection.add(previous);
+            }
         }
         fetching.wait(source.finish()).await
     };
@@ -67,21 +71,15 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
         Err(_) => return Err(if fetching.is_to_blame(scanner) { "outage" } else { "fault" }),
     };
 
-    let (answer, signature) = match stream {
-        Some(stream) => answer(claim, stream, deadline).await,
-        None => ("unscanned", None),
-    };
+    let ((answer, signature), read) = join(answer(claim, stream, deadline), async {
+        last.into_iter().for_each(|block| inspection.add(block));
+        inspection.finish()
+    })
+    .await;
     if answer == "broken" && fetching.is_to_blame(scanner) {
         return Err("outage");
     }
-    Ok(Facts {
-        missing: false,
-        read: Some(inspection.finish()),
-        part_digests,
-        answer: Some(answer),
-        signature,
-        provenance,
-    })
+    Ok(Facts { missing: false, read: Some(read), part_digests, answer: Some(answer), signature, provenance })
 }
 
 fn unread(claim: &Claim, error: store::Error) -> Result<Facts, Cause> {
@@ -92,7 +90,8 @@ fn unread(claim: &Claim, error: store::Error) -> Result<Facts, Cause> {
     Err("outage")
 }
 
-async fn answer(claim: &Claim, stream: Instream<'_>, deadline: Instant) -> (&'static str, Option<String>) {
+async fn answer(claim: &Claim, stream: Option<Instream<'_>>, deadline: Instant) -> (&'static str, Option<String>) {
+    let Some(stream) = stream else { return ("unscanned", None) };
     match timeout_at(deadline, stream.finish()).await.unwrap_or(Err(Fault::TimedOut)) {
         Ok(Reply::Ok) => ("ok", None),
         Ok(Reply::Found(signature)) => ("found", Some(signature)),

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::clamd::reply::Version;
-use crate::clamd::room::Room;
+use crate::clamd::room::{self, Room};
 use crate::clamd::{Fault, Session, probe};
 use crate::config::Config;
 use crate::db::scanning::{Limits, Proof, Provenance};
@@ -120,7 +120,8 @@ impl Prover {
             Some(costly) => costly,
             None => {
                 self.quick = None;
-                let failed = probe::costly(&self.socket, largest_upload).await?;
+                let mut failed = probe::costly(&self.socket, largest_upload).await?;
+                failed.extend(room::probe_folder(&self.temporary_folder, &self.socket).await?);
                 Costly { at: Instant::now(), version: version.clone(), bytes: largest_upload, failed }
             }
         };

@@ -119,3 +119,20 @@ async fn what_clamd_config_writes_is_fit() {
     stack.start_clamd_with(&std::fs::read_to_string(stack.path("written/clamd.conf")).unwrap()).await;
     stack.cli(&["doctor"]).await.succeeds();
 }
+
+#[tokio::test]
+async fn a_clamd_that_unpacks_elsewhere_is_unfit_until_that_is_mended() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    let link = stack.path("link");
+    std::os::unix::fs::symlink(stack.path("anchors"), &link).unwrap();
+    stack.set("CLAMD_TEMPORARY_FOLDER", link.display());
+    let stack = stack.running().await;
+    let file = stack.api.upload("waits meanwhile").await;
+    stack.until_sql("select problem from quarantine.scanner_status", "probes_failed").await;
+    stack.cli(&["doctor"]).await.fails(1, "was not seen to write in");
+    assert_eq!(stack.column(&file, "scan_status").await, "pending");
+
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink(stack.clamd.temporary_folder(), &link).unwrap();
+    assert_eq!(outcome(&stack.api.settled(&file).await), "clean");
+}

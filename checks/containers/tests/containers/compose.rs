@@ -155,6 +155,7 @@ fn each_service_is_confined(stack: &Stack) {
     };
     assert_eq!(mounting("signing_key", false), ["emitter"]);
     assert_eq!(mounting("_clamd-socket/", false), ["clamd", "scanner"]);
+    assert_eq!(mounting("_clamd-spool/", false), ["clamd", "scanner"]);
     assert_eq!(mounting("_files/", false), ["api", "scanner"]);
     assert_eq!(mounting("owner_url", false), ["logins", "migrate", "postgres"]);
     assert_eq!(mounting("_anchors/", true), ["emitter"]);

@@ -1,4 +1,4 @@
-//! The images as separate hosts, which share a network and nothing else but each clamd's socket and definitions.
+//! The images as separate hosts, which share a network and nothing else but each clamd's folders.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -75,19 +75,21 @@ impl Site {
     }
 
     fn start_scanner(&mut self, number: u8) {
-        let [definitions, socket] =
-            [("definitions", "/var/lib/clamav"), ("socket", "/run/clamav")].map(|(name, at)| {
-                let volume = format!("{}-{name}-{number}", self.checkout.name);
-                self.volumes.push(volume.clone());
-                Mount::volume_mount(volume, at)
-            });
+        let [definitions, socket, spool] =
+            [("definitions", "/var/lib/clamav"), ("socket", "/run/clamav"), ("spool", "/var/spool/clamav")].map(
+                |(name, at)| {
+                    let volume = format!("{}-{name}-{number}", self.checkout.name);
+                    self.volumes.push(volume.clone());
+                    Mount::volume_mount(volume, at)
+                },
+            );
         let settings = Mount::bind_mount(self.checkout.path("freshclam.conf"), "/etc/clamav/freshclam.conf");
         let freshclam = generic("clamd").with_cmd(FRESHCLAM).with_mount(settings).with_mount(definitions.clone());
         self.start(&format!("freshclam-{number}"), freshclam);
-        let clamd = generic("clamd").with_env_var("STREAM_LIMIT_MIB", "5");
+        let clamd = generic("clamd").with_env_var("STREAM_LIMIT_MIB", "5").with_mount(spool.clone());
         self.start(&format!("clamd-{number}"), clamd.with_mount(definitions).with_mount(socket.clone()));
         let scanner = self.lazaretto("scanner", generic("lazaretto")).with_cmd(["serve", "--role", "scanner"]);
-        self.start(&format!("scanner-{number}"), scanner.with_mount(socket));
+        self.start(&format!("scanner-{number}"), scanner.with_mount(socket).with_mount(spool));
     }
 
     fn secret(&self, name: &str) -> Mount {

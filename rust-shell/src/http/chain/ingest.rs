@@ -1,20 +1,20 @@
 //! Takes an application's events, all or nothing.
 
 use axum::Json;
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
-use http_body_util::LengthLimitError;
+use axum::http::{HeaderMap, StatusCode};
+use futures::TryStreamExt;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Family;
 use crate::chain::intake::{BadInput, Batch};
-use crate::http::extract::Caller;
+use crate::http::extract::{Caller, content_length};
 use crate::http::schemas::{EventIds, NewEvent};
 use crate::http::{Api, Problem};
 
-const LARGEST_BODY: usize = 8 << 20;
+const LARGEST_BODY: u64 = 8 << 20;
 /// Up to this size, reading a stranger's body costs less than asking the database who they are.
 const SMALL_BODY: u64 = 64 << 10;
 
@@ -27,13 +27,24 @@ pub(super) async fn ingest(
     State(api): State<Api>,
     Caller(caller): Caller,
     Family(family): Family,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), Problem> {
     let admit = async || log(&api, &family, &[], &caller).await;
-    if body.size_hint().upper().is_none_or(|size| size > SMALL_BODY) {
-        admit().await?;
+    let (length, mut chunks) = (content_length(&headers), body.into_data_stream());
+    let (mut body, mut reserved) = (Vec::new(), None);
+    loop {
+        let size = length.unwrap_or(body.len() as u64);
+        if size > SMALL_BODY && reserved.is_none() {
+            admit().await?;
+            refuse_past_the_limit(size)?;
+            // The bytes are held twice: here, and in the call to the database.
+            reserved = Some(api.incoming.reserve(2 * length.unwrap_or(LARGEST_BODY)).await?);
+        }
+        refuse_past_the_limit(size)?;
+        let Some(chunk) = chunks.try_next().await.map_err(|_| Problem::body_incomplete())? else { break };
+        body.extend_from_slice(&chunk);
     }
-    let body = read(body).await?;
     let batch = match Batch::split(&body) {
         Ok(batch) => batch,
         Err(BadInput { line, path, problem }) => {
@@ -59,16 +70,10 @@ async fn log(api: &Api, family: &str, events: &[&str], caller: &Value) -> Result
     Ok(log.fetch_one(&api.db).await?)
 }
 
-async fn read(body: Body) -> Result<Bytes, Problem> {
-    let too_large = || {
-        let detail = "A request holds at most 8 MiB of events. Send them in several batches.";
-        Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "events_too_large", detail)
-    };
-    if body.size_hint().lower() > LARGEST_BODY as u64 {
-        return Err(too_large());
+fn refuse_past_the_limit(size: u64) -> Result<(), Problem> {
+    if size <= LARGEST_BODY {
+        return Ok(());
     }
-    axum::body::to_bytes(body, LARGEST_BODY).await.map_err(|error| match error.into_inner().is::<LengthLimitError>() {
-        true => too_large(),
-        false => Problem::body_incomplete(),
-    })
+    let detail = "A request holds at most 8 MiB of events. Send them in several batches.";
+    Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "events_too_large", detail))
 }

@@ -44,21 +44,5 @@ async fn lets_no_archive_pass_and_costs_no_attempt() {
     for file in [during, after] {
         assert_eq!(outcome(&stack.api.settled(&file).await), "infected malware_detected");
     }
-    assert!(!stack.cli(&["doctor"]).await.succeeds().out.contains("clamd_temporary_folder"));
-}
-
-#[tokio::test]
-#[ignore = "run by `make soak`"]
-async fn a_costly_probe_that_failed_is_soon_tried_again() {
-    let mut stack = Stack::prepare(Backend::Folder).await;
-    let disk = Mount::tmpfs(&stack.clamd.temporary_folder());
-    stack.set("CLAMD_TEMPORARY_FOLDER", stack.path("anchors").display());
-    stack.start_clamd().await;
-    disk.fill(512 << 10);
-    stack.serve(&[]).await;
-    stack.until_sql(PROBLEM, "probes_failed").await;
-    stack.cli(&["doctor"]).await.fails(1, "largest upload size").fails(1, "was not seen to write in");
-
-    disk.make_room();
-    assert_eq!(outcome(&stack.api.scanned("after the outage").await), "clean");
+    stack.cli(&["doctor"]).await.succeeds();
 }
