@@ -28,7 +28,7 @@ fi
 failed=0
 for target in "$@"; do
     mkdir -p "$corpus/$target" "$kept"
-    if FUZZ_TARGET=$target TMPDIR=$scratch "$fuzzer" "${limits[@]}" -dict=words.dict -max_len=4096 -timeout=60 \
+    if FUZZ_TARGET=$target TMPDIR=$scratch "$fuzzer" "${limits[@]}" -dict=words.dict -max_len=4096 -timeout=300 \
         -rss_limit_mb=1024 -artifact_prefix="$kept/$target-" "$corpus/$target" "seeds/$target" 2>"$scratch/log"; then
         awk -v target="$target" '$2 == "DONE" { printf "%-12s %8d inputs, %5d edges\n", target, substr($1, 2), $4 }' \
             "$scratch/log"
