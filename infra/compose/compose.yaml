@@ -82,7 +82,8 @@ services:
     <<: *postgres
     entrypoint: [sh, /logins.sh]
     secrets:
-      [owner_url, api_url, scanner_url, webhooks_url, drainer_url, verifier_url, archiver_url, emitter_url, operator_url]
+      [owner_url, api_url, scanner_url, webhooks_url, drainer_url, verifier_url, archiver_url, emitter_url,
+       operator_url]
     volumes: ["./logins.sh:/logins.sh:ro"]
     depends_on:
       migrate: {condition: service_completed_successfully}

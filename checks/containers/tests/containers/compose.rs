@@ -17,7 +17,7 @@ struct Stack {
 }
 
 impl Stack {
-    /// `files` are added to the shipped one, and so is a mirror, on a network from which freshclam reaches nothing else.
+    /// `files` are added to the shipped one, and so is a mirror, which is all that freshclam can reach.
     fn new(files: &[&str]) -> Self {
         let checkout = Checkout::new();
         let mirror = json!({
