@@ -11,7 +11,7 @@ use super::upgrade::{new_database, upgrades_to_a_fresh_schema};
 use crate::chain::rig::{Rig, event};
 use crate::cluster::{CLUSTER, OWNER, OWNER_PASSWORD};
 use crate::support::api::{Ask, outcome};
-use crate::support::{Ran, encrypted};
+use crate::support::{Ran, encrypted, eventually};
 use crate::tus;
 
 const FAMILIES: [&str; 2] = ["files", "audit"];
@@ -78,10 +78,14 @@ async fn opens(folder: &Path) {
     rig.api.key = kept["key"].as_str().unwrap().into();
     rig.set("TRUSTED_KEY", kept["trusted_key"].as_str().unwrap());
     copy(folder, &rig.path("")).await;
+    rig.sql("update chain.checkpoints set acquired_at = acquired_at - interval '1 year'").await;
     rig.serve(&["--role", "api,verifier"]).await;
 
     for family in FAMILIES {
-        rig.run(&format!("chain verify --family {family}")).await.succeeds();
+        // The frozen verifier has long been silent, and a request is refused until the new one has been seen.
+        let verify = format!("chain verify --family {family}");
+        eventually("a verifier serves", async || !rig.run(&verify).await.err.contains("no_verifier")).await;
+        rig.run(&verify).await.succeeds();
         std::fs::copy(folder.join(format!("{family}.pin")), rig.path(format!("{family}.pin"))).unwrap();
         let report = rig.audit(family, &[]).await;
         assert!(report["passed"] == true && report["events_proven"].as_u64() > Some(0), "{report}");
