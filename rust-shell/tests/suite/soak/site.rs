@@ -166,7 +166,7 @@ async fn shorten_waits(stack: &mut Stack) {
     stack.set("SCAN_DEADLINE", format!("{}s", LEASE.as_secs() - 1));
     stack.set("SCAN_CONCURRENCY", 2);
     stack.set("DATABASE_CONNECTIONS", 4);
-    stack.set("VERIFIER_LEASE", "1s");
+    stack.set("VERIFIER_LEASE", "3s");
 }
 
 fn start_processes(stack: &Stack, logs: &Path) -> Vec<Process> {

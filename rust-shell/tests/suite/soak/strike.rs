@@ -106,7 +106,7 @@ impl<'s> Strike<'s> {
         let _turn = worker.turn.lock().await;
         let at_work = self.until_at_work(worker).await;
         worker.signal(Signal::SIGSTOP);
-        sleep(self.some_time(1500..3000)).await;
+        sleep(self.some_time(3000..4500)).await;
         let status = std::fs::read_to_string(format!("/proc/{}/status", worker.id())).unwrap_or_default();
         worker.signal(Signal::SIGCONT);
         at_work && status.contains("T (stopped)")
