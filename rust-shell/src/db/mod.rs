@@ -29,6 +29,9 @@ pub async fn pool_at(config: &Config, database: &PgConnectOptions, role: &str) -
     let mut first = connect(&options).await?;
     let accepted = sqlx::query("select chain.require_binary($1)").bind(crate::VERSION).execute(&mut first).await;
     if let Err(error) = accepted {
+        if is_outage(&error) {
+            return Err(error.into());
+        }
         return Err(Misconfigured(match sqlstate(&error) {
             Some("3F000" | "42883") => "Lazaretto is not installed in this database. Run `lazaretto migrate`.".into(),
             Some("42501") => format!("the database login lacks this installation's {role} role. Grant it that role."),

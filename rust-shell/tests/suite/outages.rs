@@ -224,3 +224,18 @@ async fn the_server_outlasts_its_database() {
     allow(true).await;
     assert_eq!(outcome(&stack.api.scanned("after the outage").await), "clean");
 }
+
+#[tokio::test]
+async fn an_outage_during_the_start_is_no_misconfiguration() {
+    let stack = Stack::prepare(Backend::Folder).await;
+    stack
+        .sql(
+            "do $$ begin execute regexp_replace(
+                pg_get_functiondef('chain.require_binary'::regproc),
+                '\\mbegin\\M',
+                'begin raise sqlstate ''57P02'' using message = ''the server is going down'';'
+            ); end $$",
+        )
+        .await;
+    stack.cli(&["serve", "--listen", "127.0.0.1:0"]).await.fails(3, "the server is going down");
+}
