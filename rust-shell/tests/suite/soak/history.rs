@@ -75,7 +75,12 @@ fn flaws(file: &File, story: &[&Value]) -> Vec<String> {
 
     let mut once = vec![("file.uploaded", of_type("file.uploaded").count())];
     once.extend(file.deleted.get().then(|| ("file.deleted", of_type("file.deleted").count())));
-    once.extend(file.decisions.borrow().iter().map(|&(kind, at)| (kind, times_at(kind, at))));
+    for &(kind, answered_at) in file.decisions.borrow().iter() {
+        // A rejection outlasts a rescan, and repeating it changes nothing. So its event may be of an earlier revision.
+        let reviews = ["file.accepted", "file.rejected"].into_iter().flat_map(of_type).map(revision);
+        let standing = reviews.filter(|at| kind == "file.rejected" && *at <= answered_at).max();
+        once.push((kind, times_at(kind, standing.unwrap_or(answered_at))));
+    }
     once.extend(
         of_type("file.scan_completed").map(|scan| ("a verdict", times_at("file.scan_completed", revision(scan)))),
     );

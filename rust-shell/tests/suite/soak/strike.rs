@@ -128,7 +128,9 @@ impl<'s> Strike<'s> {
     pub async fn kill_clamd(&mut self) -> bool {
         let mut clamd = self.site.clamd.lock().await;
         let is_scanning = || self.site.spool.path.read_dir().unwrap().next().is_some();
-        let claimed = "select exists (select from quarantine.files where claim_token is not null and due_at > now())";
+        // As with a scanner, it does not chase one file: a large one is in clamd for most of the time.
+        let claimed = "select bool_and(attempts = 1) is true from quarantine.files
+            where claim_token is not null and due_at > now()";
         let caught = async || {
             if self.site.ask(claimed).await != Some(true) {
                 return false;
