@@ -1,6 +1,8 @@
 # Keeps files and anchors in S3 in place of volumes. See docs/containers.md.
 
 x-store: &store
+  # Parts of uploads gather on this volume, because /tmp is in memory.
+  TMPDIR: /var/lib/lazaretto/files
   LAZARETTO_STORE: ${LAZARETTO_STORE:?set it to s3://bucket/prefix}
   LAZARETTO_STORE_ENDPOINT: ${S3_ENDPOINT:-}
   LAZARETTO_STORE_REGION: ${S3_REGION:-}

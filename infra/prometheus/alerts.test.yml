@@ -71,6 +71,7 @@ tests:
       - {series: lazaretto_scanner_fit, values: 1x9 0x40}
       - {series: lazaretto_definitions_age_seconds, values: 172500+60x50}
       - {series: lazaretto_scanning_off, values: 0x49 1}
+      - {series: lazaretto_removing_off, values: 0x9 1x40}
       - {series: lazaretto_rechecks_paused, values: 0x49 1}
       - {series: 'lazaretto_scan_outcomes_total{outcome="deferred",reason="fault"}', values: _x45 5x5}
       - {series: lazaretto_damaged_objects_total, values: 0x49 1}
@@ -87,6 +88,7 @@ tests:
           - {labels: '{alertname="LazarettoScannerUnfit"}', value: 1}
           - {labels: '{alertname="LazarettoDefinitionsStale"}', value: 1}
           - {labels: '{alertname="LazarettoScanningOff"}', value: 1}
+          - {labels: '{alertname="LazarettoRemovingOff"}', value: 1}
           - {labels: '{alertname="LazarettoRechecksPaused"}', value: 1}
           - {labels: '{alertname="LazarettoScansFaulting"}', value: 1}
           - {labels: '{alertname="LazarettoObjectDamaged"}', value: 1}

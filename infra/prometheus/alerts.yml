@@ -84,6 +84,14 @@ groups:
           summary: "Policy lets files through unscanned."
           runbook: docs/runbook.md#scanning-is-off
 
+      - alert: LazarettoRemovingOff
+        expr: max(lazaretto_removing_off) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "No bytes are being removed, not even those of deleted files."
+          runbook: docs/runbook.md#after-a-restore
+
       - alert: LazarettoRechecksPaused
         expr: max(lazaretto_rechecks_paused) == 1
         labels: {severity: warning}

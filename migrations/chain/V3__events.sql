@@ -5,7 +5,7 @@ create table chain.staged (
     tenant text collate "C" not null,
     submitter text not null,
     event_id uuid not null,
-    route bigint not null,
+    route bigint not null constraint a_route_is_not_negative check (route >= 0),
     received_at timestamptz not null default clock_timestamp(),
     payload jsonb not null,
     payload_bytes int not null,

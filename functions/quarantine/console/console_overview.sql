@@ -16,12 +16,14 @@ declare
     v_first_ids uuid[] := array(select quarantine._first_id_at(v_first_day + n) from generate_series(0, 14) as n);
 begin
     -- An hour after midnight, the last uploads that took their id before it have long been committed.
-    insert into quarantine.past_days (tenant, day, files)
-    select v_caller.tenant, v_first_day + n, quarantine._files_of_day(v_caller, v_first_day + n)
-    from generate_series(0, 12) as n
-    where v_caller.folders is null and v_first_day + n + interval '25 hours' < now()
-        and not exists (select from quarantine.past_days where tenant = v_caller.tenant and day = v_first_day + n)
-    on conflict do nothing;
+    if v_caller.folders is null and not current_setting('transaction_read_only')::boolean then
+        insert into quarantine.past_days (tenant, day, files)
+        select v_caller.tenant, v_first_day + n, quarantine._files_of_day(v_caller, v_first_day + n)
+        from generate_series(0, 12) as n
+        where v_first_day + n + interval '25 hours' < now()
+            and not exists (select from quarantine.past_days where tenant = v_caller.tenant and day = v_first_day + n)
+        on conflict do nothing;
+    end if;
 
     return (
         with mine as not materialized (

@@ -1,4 +1,4 @@
-select plan(7);
+select plan(8);
 
 select fixture.open_console();
 select quarantine.create_tenant('other');
@@ -7,6 +7,11 @@ update quarantine.files set tenant = 'other', queued_at = now() - interval '1 da
 
 create temporary view page as
 select quarantine.console_overview(fixture.at_console('auditor')) as page;
+
+begin read only;
+select page ->> 'waiting' as waiting from page \gset
+commit;
+select is(:waiting, 1, 'the overview works on a database that has turned read-only');
 
 select is(page ->> 'late', 'false', 'the files of another tenant make nothing late') from page;
 update quarantine.files set queued_at = now() - interval '1 day' where id = :'ours';

@@ -5,13 +5,15 @@
 
 use std::collections::HashSet;
 
-use serde::Deserialize;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
 /// The most that policy can allow. It keeps a body of tiny values from costing more than its size suggests.
 const MOST_EVENTS: usize = 100_000;
+/// The same for one object. So many keys do not fit in the largest event that policy can allow.
+const MOST_KEYS: usize = 150_000;
 
 pub struct Batch<'a> {
     body: &'a str,
@@ -40,8 +42,8 @@ impl<'a> Batch<'a> {
         while let Some(value) = values.next() {
             match value.map(RawValue::get) {
                 Ok(array) if array.starts_with('[') => {
-                    let items: Vec<&RawValue> = serde_json::from_str(array).expect("it has been parsed once");
-                    batch.events.extend(items.into_iter().map(RawValue::get));
+                    let mut array = serde_json::Deserializer::from_str(array);
+                    array.deserialize_seq(Items(&mut batch.events)).expect("it has been parsed once");
                 }
                 Ok(event) => batch.events.push(event),
                 Err(error) => return Err(batch.syntax_error(batch.body[values.byte_offset()..].trim_start(), &error)),
@@ -110,6 +112,26 @@ fn without_position(error: &serde_json::Error) -> String {
     if error.is_data() { problem.to_owned() } else { format!("the JSON cannot be read: {problem}") }
 }
 
+/// Adds an array's items to the events, until those are too many.
+struct Items<'e, 'a>(&'e mut Vec<&'a str>);
+
+impl<'a> Visitor<'a> for Items<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element::<&RawValue>()? {
+            if self.0.len() <= MOST_EVENTS {
+                self.0.push(item.get());
+            }
+        }
+        Ok(())
+    }
+}
+
 /// Any JSON that jsonb would keep whole: it drops all but the last of equal keys, and cannot hold U+0000.
 pub(super) struct UniqueKeys;
 
@@ -117,13 +139,13 @@ pub(super) struct UniqueKeys;
 struct Repeated;
 
 impl<'de> Deserialize<'de> for Repeated {
-    fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
         Err(D::Error::custom("the key appears twice"))
     }
 }
 
 impl<'de> Deserialize<'de> for UniqueKeys {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self)
     }
 }
@@ -139,7 +161,9 @@ impl<'de> Visitor<'de> for UniqueKeys {
         let mut seen = HashSet::new();
         while let Some(key) = members.next_key::<String>()? {
             Self.visit_str::<A::Error>(&key)?;
-            if seen.insert(key) {
+            if seen.len() == MOST_KEYS {
+                return Err(A::Error::custom("the object has too many keys"));
+            } else if seen.insert(key) {
                 members.next_value::<Self>()?;
             } else {
                 members.next_value::<Repeated>()?;

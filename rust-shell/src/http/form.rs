@@ -14,7 +14,7 @@ use crate::db::files::Declared;
 use crate::store::Writer;
 
 /// The most that a form may hold besides its file.
-pub const OVERHEAD: u64 = 1 << 20;
+pub const OVERHEAD: u64 = 256 << 10;
 
 /// Copies the file part, and stops once the limit is passed. Labels from the query win over those in the form.
 pub async fn copy(request: Request, declared: &mut Declared, writer: &mut Writer, limit: u64) -> Result<(), Problem> {
@@ -94,7 +94,7 @@ fn name_of(field: &Field<'_>) -> Result<Option<String>, Problem> {
 fn unreadable(error: MultipartError) -> Problem {
     match error.status() {
         StatusCode::BAD_REQUEST => broken(&error.body_text()),
-        _ => broken("it was cut off, or holds more than 1 MiB besides its file"),
+        _ => broken("it was cut off, or holds more than 256 KiB besides its file"),
     }
 }
 

@@ -37,6 +37,9 @@ pub async fn serve(mut listener: TcpListener, router: Router, config: Config, sh
     let mut accept = async || {
         let (stream, _) = Listener::accept(&mut listener).await;
         let _ = stream.set_nodelay(true);
+        // Otherwise megabytes must drain before we may write again, and a slow reader would pass for a stalled one.
+        #[cfg(target_os = "linux")]
+        let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(128 << 10);
         let mut stream = TimeoutStream::new(stream);
         stream.set_write_timeout(Some(config.client_timeout));
         let stream = TokioIo::new(Box::pin(stream));

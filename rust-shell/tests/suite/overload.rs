@@ -110,6 +110,42 @@ async fn stalled_downloads_keep_no_upload_out_and_are_dropped() {
 }
 
 #[tokio::test]
+async fn a_slow_reader_is_not_taken_for_a_stalled_one() {
+    let mut stack = Stack::prepare(Backend::Folder).await.with_limit("9MiB").await;
+    stack.set("CLIENT_TIMEOUT", "5s");
+    let stack = stack.running().await;
+    let file = stack.api.scanned(noise(5, 9 * MIB)).await;
+
+    let mut download = begin(&stack, &format!("GET {}", path(&file, "/content")), "Connection: close\r\n").await;
+    let mut received = vec![0; 100 * 8192];
+    for piece in received.chunks_mut(8192) {
+        download.read_exact(piece).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    download.read_to_end(&mut received).await.unwrap();
+    assert!(received.len() > 9 * MIB);
+}
+
+#[tokio::test]
+async fn events_cost_no_more_memory_than_their_size_suggests() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.serve(&["--role", "api"]).await;
+    let mut unfinished = Vec::new();
+    for _ in 0..8 {
+        let mut post = begin(&stack, "POST /v1/chain/audit/events", "Transfer-Encoding: chunked\r\n").await;
+        post.write_all(format!("20000\r\n{}\r\n", " ".repeat(0x20000)).as_bytes()).await.unwrap();
+        unfinished.push(post);
+    }
+
+    let keys: String = (0..700_000).map(|key| format!(r#""{key}":0,"#)).collect();
+    for body in [format!("[{}1]", "1,".repeat(4_000_000)), format!(r#"{{{keys}"":0}}"#)] {
+        let refused = stack.api.post("/v1/chain/audit/events").body(body).ask().await;
+        assert!(refused.refused(422, "invalid_event").contains("too many"));
+    }
+    assert!(stack.peak_mib() < 70);
+}
+
+#[tokio::test]
 async fn with_little_memory_a_file_is_still_verified_whole_first() {
     let mut stack = Stack::prepare(Backend::Folder).await.with_limit("4MiB").await;
     stack.set("TRANSFER_MEMORY_MIB", 3);

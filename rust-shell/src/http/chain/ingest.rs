@@ -32,16 +32,19 @@ pub(super) async fn ingest(
 ) -> Result<(StatusCode, Json<Value>), Problem> {
     let admit = async || log(&api, &family, &[], &caller).await;
     let (length, mut chunks) = (content_length(&headers), body.into_data_stream());
-    let (mut body, mut reserved) = (Vec::new(), None);
+    let (mut body, mut reserved, mut covered) = (Vec::new(), Vec::new(), SMALL_BODY);
     loop {
         let size = length.unwrap_or(body.len() as u64);
-        if size > SMALL_BODY && reserved.is_none() {
-            admit().await?;
+        if size > covered {
+            if reserved.is_empty() {
+                admit().await?;
+            }
             refuse_past_the_limit(size)?;
+            let needed = length.unwrap_or(size.next_power_of_two());
             // The bytes are held twice: here, and in the call to the database.
-            reserved = Some(api.incoming.reserve(2 * length.unwrap_or(LARGEST_BODY)).await?);
+            reserved.push(api.incoming.reserve(2 * (needed - covered)).await?);
+            covered = needed;
         }
-        refuse_past_the_limit(size)?;
         let Some(chunk) = chunks.try_next().await.map_err(|_| Problem::body_incomplete())? else { break };
         body.extend_from_slice(&chunk);
     }
