@@ -82,7 +82,8 @@ services:
     <<: *postgres
     entrypoint: [sh, /logins.sh]
     secrets:
-      [owner_url, api_url, scanner_url, webhooks_url, drainer_url, verifier_url, archiver_url, emitter_url, operator_url]
+      [owner_url, api_url, scanner_url, webhooks_url, drainer_url, verifier_url, archiver_url, emitter_url,
+       operator_url]
     volumes: ["./logins.sh:/logins.sh:ro"]
     depends_on:
       migrate: {condition: service_completed_successfully}
@@ -105,7 +106,7 @@ services:
     command: [serve, --role, scanner]
     environment: *settings
     secrets: [{source: scanner_url, target: database_url}]
-    volumes: ["files:/var/lib/lazaretto/files", "clamd-socket:/run/clamav:ro"]
+    volumes: ["files:/var/lib/lazaretto/files", "clamd-socket:/run/clamav:ro", "clamd-spool:/var/spool/clamav:ro"]
 
   webhooks:
     <<: *lazaretto
@@ -148,7 +149,7 @@ services:
     build: {<<: *build, target: clamd}
     environment:
       STREAM_LIMIT_MIB: ${STREAM_LIMIT_MIB:-100}
-    volumes: ["definitions:/var/lib/clamav:ro", "clamd-socket:/run/clamav"]
+    volumes: ["definitions:/var/lib/clamav:ro", "clamd-socket:/run/clamav", "clamd-spool:/var/spool/clamav"]
     network_mode: none
 
   freshclam:
@@ -192,6 +193,7 @@ volumes:
   anchors: {}
   definitions: {}
   clamd-socket: {}
+  clamd-spool: {}
   prometheus: {}
 
 secrets:

@@ -17,7 +17,7 @@ struct Stack {
 }
 
 impl Stack {
-    /// `files` are added to the shipped one, and so is a mirror, on a network from which freshclam reaches nothing else.
+    /// `files` are added to the shipped one, and so is a mirror, which is all that freshclam can reach.
     fn new(files: &[&str]) -> Self {
         let checkout = Checkout::new();
         let mirror = json!({
@@ -155,6 +155,7 @@ fn each_service_is_confined(stack: &Stack) {
     };
     assert_eq!(mounting("signing_key", false), ["emitter"]);
     assert_eq!(mounting("_clamd-socket/", false), ["clamd", "scanner"]);
+    assert_eq!(mounting("_clamd-spool/", false), ["clamd", "scanner"]);
     assert_eq!(mounting("_files/", false), ["api", "scanner"]);
     assert_eq!(mounting("owner_url", false), ["logins", "migrate", "postgres"]);
     assert_eq!(mounting("_anchors/", true), ["emitter"]);

@@ -106,7 +106,7 @@ impl<'s> Strike<'s> {
         let _turn = worker.turn.lock().await;
         let at_work = self.until_at_work(worker).await;
         worker.signal(Signal::SIGSTOP);
-        sleep(self.some_time(1500..3000)).await;
+        sleep(self.some_time(3000..4500)).await;
         let status = std::fs::read_to_string(format!("/proc/{}/status", worker.id())).unwrap_or_default();
         worker.signal(Signal::SIGCONT);
         at_work && status.contains("T (stopped)")
@@ -128,7 +128,9 @@ impl<'s> Strike<'s> {
     pub async fn kill_clamd(&mut self) -> bool {
         let mut clamd = self.site.clamd.lock().await;
         let is_scanning = || self.site.spool.path.read_dir().unwrap().next().is_some();
-        let claimed = "select exists (select from quarantine.files where claim_token is not null and due_at > now())";
+        // As with a scanner, it does not chase one file: a large one is in clamd for most of the time.
+        let claimed = "select bool_and(attempts = 1) is true from quarantine.files
+            where claim_token is not null and due_at > now()";
         let caught = async || {
             if self.site.ask(claimed).await != Some(true) {
                 return false;
