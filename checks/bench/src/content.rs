@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bytes::Bytes;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
+use serde_json::json;
 
 pub const SMALL: usize = 4096;
 pub const MEDIUM: usize = 200_000;
@@ -38,6 +39,16 @@ pub fn event(number: usize) -> String {
     let (actor, invoice) = (number % 500, number / 5);
     let data = format!(r#"{{"amount":{}.5,"currency":"EUR","order":"PO-{number:09}"}}"#, number % 9000);
     format!(r#"{{"type":"invoice.approved","actor":"user-{actor}","resource":"invoice/{invoice}","data":{data}}}"#)
+}
+
+/// An event with an id of the client's, one of fifty shapes of `data`, and about `padding` bytes of nested text.
+pub fn varied_event(number: usize, padding: usize) -> String {
+    let shape = number % 50;
+    let lines = vec![json!({"text": "Ünïcode, and a \"quote\"", "rate": 0.075}); padding / 50];
+    let data = json!({format!("field{shape}"): number, format!("flag{}", shape % 7): true, "lines": lines});
+    let (id, resource) = (uuid::Uuid::new_v4(), format!("order/{}", rand::random::<u32>()));
+    json!({"event_id": id, "type": format!("order.step{shape}"), "actor": "alex", "resource": resource, "data": data})
+        .to_string()
 }
 
 /// As NDJSON.

@@ -27,7 +27,7 @@ pub async fn share_while<C>(
     Ok(next.get())
 }
 
-/// Tries each number of clients for `trial`. Returns the one that did most.
+/// Tries each number of clients for `trial`, and for enough items to judge by. Returns the one that did most.
 pub async fn best_concurrency<C>(
     clients: &mut [C],
     candidates: &[usize],
@@ -37,7 +37,8 @@ pub async fn best_concurrency<C>(
     let mut best = (0, 0.0);
     for &concurrency in candidates {
         let started = Instant::now();
-        let done = share_while(&mut clients[..concurrency], |_| started.elapsed() < trial, &work).await?;
+        let more = |done| done < concurrency.max(16) || started.elapsed() < trial;
+        let done = share_while(&mut clients[..concurrency], more, &work).await?;
         let rate = done as f64 / started.elapsed().as_secs_f64();
         if rate > best.1 {
             best = (concurrency, rate);

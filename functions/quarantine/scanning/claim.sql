@@ -29,14 +29,14 @@ set jit = off
 as $$
 declare
     c_patience constant interval := interval '10 seconds';
-    c_large constant bigint := 10 << 20;
+    c_large constant bigint := 4 << 20;
     v_policy quarantine.policy := (select policy from quarantine.policy);
     v_scanner record;
     v_due record;
     v_ids uuid[];
     v_free int := coalesce(p_slots, 1);
     v_large_free int := coalesce(p_large_slots, v_free);
-    v_bytes_ahead bigint := 4 << 20;
+    v_bytes_ahead bigint := c_large;
     v_busy boolean := p_busy is true;
 begin
     select problem is null as fit, skips, queue_starts_at into v_scanner
@@ -101,6 +101,6 @@ end;
 $$;
 
 comment on function quarantine.claim is
-'Claims due files for a fit worker, and ends those that are out of attempts. Of its p_slots, files over 10 MiB get at '
+'Claims due files for a fit worker, and ends those that are out of attempts. Of its p_slots, files over 4 MiB get at '
 'most p_large_slots. It may have p_ahead more, of 4 MiB in all, to start next. p_busy says that it has passes in '
 'flight. With part_keys, the pass reads those and writes object_key.';

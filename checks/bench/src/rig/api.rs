@@ -38,6 +38,10 @@ impl Api {
         request.bearer_auth(&self.token)
     }
 
+    pub fn as_supervisor(&self, method: Method, path: &str) -> RequestBuilder {
+        self.request(method, path).header(lazaretto::http::ACTOR_HEADER, &self.supervisor)
+    }
+
     /// Any answer but a success, or the redirect after a form, is a failure of the run.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await?;

@@ -227,7 +227,8 @@ async fn install(rig: &Rig, name: &str) -> Result<(PgPool, String)> {
          create role {name}_as_emit login password '{password}' in role {name}_emitter"
     );
     sqlx::raw_sql(AssertSqlSafe(logins)).execute(&db).await?;
-    let key = "select secret from quarantine.create_key('default', 'bench', '{upload,read,decide,delete,log,audit}')";
+    let key = "select secret
+        from quarantine.create_key('default', 'bench', '{upload,read,decide,rescan,delete,log,audit}')";
     let token = sqlx::query_scalar(key).fetch_one(&db).await?;
     Ok((db, token))
 }

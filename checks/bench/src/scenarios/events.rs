@@ -68,7 +68,28 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     };
     let from_sql = until_chained(site, count, share(&mut clients[..BATCH_CLIENTS], count / BATCH, log_batch)).await?;
     report.add(Row::new("`chain.log_batch`, until chained", from_sql.rate("events")).beside("our batches", batched));
-    one_at_a_time(site, &mut clients[0], report).await
+    one_at_a_time(site, &mut clients[0], report).await?;
+    varied(site, &mut clients, report).await
+}
+
+/// The rows above have one small shape of event, which is the cheapest to make canonical.
+async fn varied(site: &Site<'_>, clients: &mut [PgConnection], report: &Report) -> Result<()> {
+    for (name, padding, batch, batches) in [("with ids and 50 shapes", 0, BATCH, 30), ("of 10 KB", 10_000, 50, 20)] {
+        let count = site.rig.options.count(batches) * batch;
+        let events: Vec<String> = (0..count).map(|number| content::varied_event(number, padding)).collect();
+        let append = async |client: &mut PgConnection, number: usize| {
+            sqlx::query("select usual_append($1::text::jsonb)").bind(&events[number]).execute(client).await?;
+            Ok(())
+        };
+        let usual = Sample::of(site, count, share(clients, count, append)).await?.rate("events");
+        let post = async |_: &mut (), number: usize| {
+            site.api.post("/v1/chain/audit/events", events[number * batch..][..batch].join("\n")).await.map(drop)
+        };
+        let ours = until_chained(site, count, share(&mut [(); BATCH_CLIENTS], count / batch, post)).await?;
+        let row = Row::new(format!("Batches of events {name} over HTTP, until chained"), ours.rate("events"));
+        report.add(row.beside("a row under one advisory lock", usual));
+    }
+    Ok(())
 }
 
 /// Until the event is durable, with no other writer.

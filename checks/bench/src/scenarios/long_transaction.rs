@@ -14,24 +14,24 @@ use crate::rig::Site;
 
 const FILES_A_SECOND: f64 = 100.0;
 const MINUTES_OPEN: usize = 10;
-const MINUTES_AFTER: usize = 2;
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
-    minute(site, report, "The minute before a long transaction").await?;
+    let before = minute(site, report, "The minute before a long transaction").await?;
     let mut open = site.db.begin_with("begin isolation level repeatable read").await?;
     sqlx::query("select pg_current_xact_id()").execute(&mut *open).await?;
     for number in 1..=MINUTES_OPEN {
         minute(site, report, &format!("Minute {number} of it")).await?;
     }
     open.rollback().await?;
-    for number in 1..=MINUTES_AFTER {
-        minute(site, report, &format!("Minute {number} after it")).await?;
-    }
+    minute(site, report, "Minute 1 after it").await?;
+    let after = minute(site, report, "Minute 2 after it").await?;
+    report.add(Row::new("Its median wait", after).beside("the minute before", before).target(Target::AtMost(1.5)));
     Ok(())
 }
 
-/// Uploads keep to their schedule whatever the answers take, and are timed from it. The minute ends when all is chained.
-async fn minute(site: &Site<'_>, report: &Report, name: &str) -> Result<()> {
+/// Uploads keep to their schedule whatever the answers take, and are timed from it. The minute ends when all is
+/// chained. Returns the median wait.
+async fn minute(site: &Site<'_>, report: &Report, name: &str) -> Result<Figure> {
     let (count, started) = (site.rig.options.count(60 * FILES_A_SECOND as usize), Instant::now());
     let waits = RefCell::new(Vec::new());
     let upload = async |_: &mut (), number: usize| {
@@ -52,5 +52,5 @@ async fn minute(site: &Site<'_>, report: &Report, name: &str) -> Result<()> {
     let offered = Figure::plain(FILES_A_SECOND, Unit::PerSecond("files"));
     let row = Row::new(format!("{name}: verdicts in {median}, p99 {p99}"), rate);
     report.add(row.beside("offered", offered).target(Target::AtLeast(0.95)));
-    Ok(())
+    Ok(median)
 }

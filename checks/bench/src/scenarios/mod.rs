@@ -1,6 +1,7 @@
 //! What is timed. Each scenario has an installation of its own.
 
 mod custody;
+mod decisions;
 mod dev;
 mod download;
 mod events;
@@ -31,6 +32,8 @@ pub enum Scenario {
     Events,
     /// Downloads
     Download,
+    /// History, decisions and `reconcile`
+    Decisions,
     /// A million files and ten million events
     Scale,
     /// Small uploads behind huge ones
@@ -68,6 +71,7 @@ impl Scenario {
             Self::Latency => latency::run(site, report).await,
             Self::Events => events::run(site, report).await,
             Self::Download => download::run(site, report).await,
+            Self::Decisions => decisions::run(site, report).await,
             Self::Scale => scale::run(site, report).await,
             Self::HugeFiles => latency::beside_huge_files(site, report).await,
             Self::Tus => resumable::run(site, report).await,

@@ -11,7 +11,7 @@ use crate::report::{Report, Row, Target};
 use crate::rig::{Site, scan};
 
 const CLIENTS: usize = 32;
-const BARE_CLIENTS: [usize; 4] = [2, 4, 8, 16];
+const BARE_CLIENTS: [usize; 5] = [2, 4, 8, 16, CLIENTS];
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     // The files of one round, and the target.

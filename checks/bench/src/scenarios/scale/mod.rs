@@ -65,6 +65,9 @@ pub async fn run(large: &mut Site<'_>, report: &Report) -> Result<()> {
     large.rest().await;
 
     let pair = Pair { sites: [(&small, few), (large, many)], report };
+    let first_visit =
+        async |site: &Site<'_>| Latencies::of(site, 1, async |_| site.api.fetch("/console").await.map(drop)).await;
+    pair.add("the console's overview, first visit", None, &[first_visit(&small).await?, first_visit(large).await?]);
     for (requests, target) in [(&API[..], Some(TARGET)), (&CONSOLE[..], None)] {
         for (name, path, expected) in requests {
             let get = async |site: &Site<'_>, seeded| {
