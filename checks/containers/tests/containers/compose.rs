@@ -190,6 +190,8 @@ fn it_comes_back_whole_with_a_new_password(stack: &Stack) {
         assert_eq!(inspect(&stack.container(service))["State"]["ExitCode"], 0, "{service} did not stop by itself");
     }
     stack.compose(&["down"]).text();
+    // After a restart, Prometheus would take the old containers for alive for five more minutes.
+    docker(&["volume", "rm", &format!("{}_prometheus", stack.checkout.name)]).text();
 
     let before = secrets();
     for name in ["api_url", "trusted_key"] {
