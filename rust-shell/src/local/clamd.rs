@@ -35,7 +35,8 @@ impl Clamd {
         fs::create_dir_all(&spool)?;
         let _ = fs::remove_file(&self.socket);
         let file = self.folder.join("clamd.conf");
-        fs::write(&file, format!("Foreground yes\nTemporaryDirectory {}\n{settings}", spool.display()))?;
+        // Of two lines for one setting, clamd takes the first.
+        fs::write(&file, format!("{settings}Foreground yes\nTemporaryDirectory {}\n", spool.display()))?;
 
         let mut command = Command::new(program("clamd")?);
         command.arg("--config-file").arg(file);
