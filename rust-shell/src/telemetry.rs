@@ -53,7 +53,7 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_chain_breached", "1 while the family has an open incident");
     describe_gauge!("lazaretto_chain_failing", "1 while the family's status does not pass");
     describe_gauge!("lazaretto_chain_parked_events", "Events that wait for an operator's decision");
-    describe_counter!("lazaretto_chain_breaches_total", "Breaches that this verifier found");
+    describe_counter!("lazaretto_chain_breaches_total", "Breaches that this verifier has latched");
     // Prometheus sees no rise in a counter that starts at one.
     counter!("lazaretto_damaged_objects_total").increment(0);
 }

@@ -6,6 +6,8 @@ as $$
 declare
     v_count int;
 begin
+    -- Detections that are settled at once must count each other.
+    lock table quarantine.recheck_detections in exclusive mode;
     delete from quarantine.recheck_detections where detected_at < now() - interval '1 hour' and not paused;
     v_count := 1 + (select count(*) from quarantine.recheck_detections);
     insert into quarantine.recheck_detections (paused)

@@ -27,6 +27,7 @@ pub const CRASH: &[u8] = b"crash clamd";
 #[derive(Default)]
 pub struct Scripted {
     real: PathBuf,
+    spool: PathBuf,
     pub crashed: Notify,
     /// The whole streams that began with a script's word.
     pub received: Mutex<Vec<Vec<u8>>>,
@@ -39,7 +40,11 @@ impl Scripted {
         let socket = stack.path("scripted.sock");
         stack.set("CLAMD_SOCKET", socket.display());
         let listener = UnixListener::bind(socket).unwrap();
-        let peer = Arc::new(Self { real: stack.clamd.socket.clone(), ..Self::default() });
+        let peer = Arc::new(Self {
+            real: stack.clamd.socket.clone(),
+            spool: stack.clamd.temporary_folder(),
+            ..Self::default()
+        });
         let shared = peer.clone();
         tokio::spawn(async move {
             while let Ok((connection, _)) = listener.accept().await {
@@ -81,13 +86,15 @@ impl Scripted {
     }
 
     async fn instream(&self, client: &mut BufReader<UnixStream>, number: u64) -> Result<Option<Vec<u8>>> {
-        let mut file = Vec::new();
+        // A worker checks that its stream turns up in clamd's folder.
+        let (mut file, spooled) = (Vec::new(), tempfile::NamedTempFile::new_in(&self.spool)?);
         loop {
             let length = client.read_u32().await?;
             if length == 0 {
                 break;
             }
             (&mut *client).take(length.into()).read_to_end(&mut file).await?;
+            spooled.as_file().set_len(file.len() as u64)?;
             if let Some(script) = file.strip_prefix(INTERRUPT) {
                 client.write_all(&numbered(script.split(|byte| *byte == b'|').next().unwrap(), number)).await?;
                 return Ok(None);
