@@ -54,12 +54,14 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     let verified = Sample::of(site, chained(site).await?, verify(site)).await?.rate("events");
     report.add(Row::new("Full verification", verified).beside("our batches", batched).target(Target::AtLeast(4.0)));
 
-    let count = options.count(50) * BATCH;
+    // A file is one batch, and this is the largest.
+    let count = options.count(10).min(10) * BATCH;
     std::fs::write(site.folder.path().join("events.ndjson"), content::events(0..count))?;
     let from_file = async { site.run(&["chain", "log", "events.ndjson"]).await.map(drop) };
     let from_file = until_chained(site, count, from_file).await?.rate("events");
     report.add(Row::new("`chain log` of a file, until chained", from_file).beside("our batches", batched));
 
+    let count = options.count(50) * BATCH;
     let log_batch = async |client: &mut PgConnection, batch: usize| {
         let events: Vec<String> = (batch * BATCH..(batch + 1) * BATCH).map(content::event).collect();
         let call = sqlx::query("select chain.log_batch('audit', $1::text::jsonb)");
