@@ -36,7 +36,7 @@ pub fn start(config: &Config) {
 
     LazyLock::force(&METRICS);
     describe_counter!("lazaretto_scan_outcomes_total", "Passes, by outcome and reason");
-    describe_counter!("lazaretto_damaged_objects_total", "Downloads that found their object altered or missing");
+    describe_counter!("lazaretto_damaged_objects_total", "Downloads whose object was altered or missing");
     describe_counter!("lazaretto_http_requests_total", "Requests, by route and status");
     describe_histogram!("lazaretto_pass_duration_seconds", "From claim to settle");
     describe_gauge!("lazaretto_pending_files", "Files that wait for a verdict");
