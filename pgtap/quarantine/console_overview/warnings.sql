@@ -8,7 +8,8 @@ update quarantine.files set tenant = 'other', queued_at = now() - interval '1 da
 create temporary view page as
 select quarantine.console_overview(fixture.at_console('auditor')) as page;
 
-begin read only;
+begin;
+set local transaction_read_only = on;
 select page ->> 'waiting' as waiting from page \gset
 commit;
 select is(:waiting, 1, 'the overview works on a database that has turned read-only');
