@@ -176,7 +176,8 @@ impl<'r> Site<'r> {
 
     /// Waits until all that was logged is verified and under a trusted anchor.
     pub async fn anchored(&self) -> Result<()> {
-        self.sql(r#"select chain.set_policy('{"anchor_interval": "1 second"}')"#).await?;
+        self.sql(r#"select chain.set_policy('{"anchor_interval": "1 second", "boundary_interval": "1 second"}')"#)
+            .await?;
         self.until("not exists (select from chain.staged)").await?;
         self.until("bool_and(verified_through = head_seq and anchored_through = head_seq) from chain.shard_status")
             .await
