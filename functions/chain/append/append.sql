@@ -21,7 +21,7 @@ declare
     v_rows chain.staged[] := chain._accept(
         chain._open_family(p_family), chain._login_tenant(p_family), session_user, chain._as_batch(p_events)
     );
-    v_canonical text[] := chain._canonical_payloads(v_rows);
+    v_canonical text[] := chain._canonical_each(array(select payload from unnest(v_rows)));
     v_epoch chain.epochs := chain._lock_active_epoch(p_family);
     v_part record;
     v_conflicts bigint[];

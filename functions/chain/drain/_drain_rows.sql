@@ -8,9 +8,11 @@ language plpgsql
 as $$
 declare
     v_half int := cardinality(p_rows) / 2;
+    v_canonical text[];
     v_conflicts bigint[];
 begin
-    v_conflicts := chain._extend(p_epoch, p_shard, p_rows, chain._canonical_payloads(p_rows));
+    v_canonical := chain._canonical_each(array(select payload from unnest(p_rows)));
+    v_conflicts := chain._extend(p_epoch, p_shard, p_rows, v_canonical);
     if v_conflicts <> '{}' then
         insert into chain.parked select *, 'conflicting_id' from unnest(p_rows) where id = any(v_conflicts);
     end if;

@@ -5,7 +5,7 @@ returns text
 language sql
 immutable
 as $$
-    select translate(encode(p_bytes, 'base64'), e'+/=\n', '-_');
+    select rtrim(replace(replace(replace(encode(p_bytes, 'base64'), e'\n', ''), '+', '-'), '/', '_'), '=');
 $$;
 
 comment on function chain._base64url(bytea) is

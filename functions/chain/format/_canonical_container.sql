@@ -7,17 +7,15 @@ immutable
 strict
 as $$
 declare
-    v_items text[] := array[]::text[];
-    v_item jsonb;
+    v_items text[];
 begin
     if jsonb_typeof(p_value) = 'object' then
         v_items := array(select label || chain._canonical(value) from chain._members(p_value));
         return '{' || array_to_string(v_items, ',') || '}';
+    elsif p_value = '[]' then
+        return '[]';
     end if;
-    for v_index in 0 .. jsonb_array_length(p_value) - 1 loop
-        v_item := p_value -> v_index;
-        v_items := v_items || chain._canonical(v_item);
-    end loop;
+    v_items := chain._canonical_each(array(select jsonb_array_elements(p_value)));
     return '[' || array_to_string(v_items, ',') || ']';
 end;
 $$;

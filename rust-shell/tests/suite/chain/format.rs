@@ -75,17 +75,15 @@ async fn assert_all_agree(expression: &str, values: &[Value]) {
 async fn sql_and_rust_agree_on_generated_json() {
     let values = seeded(object_of(any_json()), 500);
     assert_all_agree("chain.canonical(value)", &values).await;
-    // The keys that a batch shares are taken from its first rows: the value's own, or those of others.
+    // The keys that a batch shares come from a sample of it, which has the value itself or only others.
     let other = json!({"": {"a": 1, "": 2}, "a": 3, "b": 4});
-    for others in [0, 1, 8] {
-        let as_drained = format!(
-            r#"(chain._canonical_payloads(array(
-                select jsonb_populate_record(null::chain.staged, jsonb_build_object('payload', payload))
-                from unnest(array_fill('{other}'::jsonb, array[{others}]) || value) as payload
-            )))[{others} + 1]"#
-        );
-        assert_all_agree(&as_drained, &values).await;
+    for others in [0, 1, 13] {
+        let batch = format!("array_fill('{other}'::jsonb, array[{others}]) || value");
+        assert_all_agree(&format!("(chain._canonical_alike({batch}))[{others} + 1]"), &values).await;
     }
+    let lists = seeded((object_of(any_json()), prop::collection::vec(any_json(), 5..30)), 100);
+    let lists: Vec<Value> = lists.into_iter().map(|(first, rest)| [vec![first], rest].concat().into()).collect();
+    assert_all_agree("chain.canonical(value)", &lists).await;
 }
 
 #[tokio::test]
