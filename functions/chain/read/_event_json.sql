@@ -1,5 +1,6 @@
 create or replace function chain._event_json(
-    p_event chain.events
+    p_event chain.events,
+    p_anchored_through bigint
 )
 returns jsonb
 language plpgsql
@@ -17,13 +18,10 @@ begin
         'payload', p_event.payload,
         'position', chain._position(p_event.instance_id, p_event.family, p_event.epoch, p_event.shard, p_event.seq),
         'event_hash', encode(p_event.event_hash, 'hex'),
-        'anchored', coalesce((
-            select p_event.seq <= anchored_through from chain.shard_status
-            where (instance_id, epoch, shard) = (p_event.instance_id, p_event.epoch, p_event.shard)
-        ), false)
+        'anchored', (p_event.seq <= p_anchored_through) is true
     );
 end;
 $$;
 
-comment on function chain._event_json(chain.events) is
+comment on function chain._event_json(chain.events, bigint) is
 'A chained event as the API shows it.';

@@ -7,7 +7,8 @@ returns setof jsonb
 language sql
 stable
 as $$
-    select chain._event_json(event) from chain._retained() as event
+    select chain._event_json(event, anchored_through)
+    from chain._retained() as event left join chain._anchored(p_family) using (instance_id, epoch, shard)
     where (resource, tenant, family) = (p_resource, p_tenant, p_family)
     union all
     select chain._event_json(jsonb_populate_record(null::chain.events, to_jsonb(staged) || jsonb_build_object(
@@ -15,7 +16,7 @@ as $$
         'actor', payload -> 'actor',
         'resource', p_resource,
         'occurred_at', received_at
-    ))) || '{"position": null}'
+    )), null) || '{"position": null}'
     from chain.staged
     where (payload ->> 'resource', tenant, family) = (p_resource, p_tenant, p_family);
 $$;

@@ -31,9 +31,10 @@ begin
         raise exception 'that is not a cursor of this list' using errcode = 'LC007', hint = 'Pass `next` unchanged.';
     end if;
 
-    select coalesce(jsonb_agg(chain._event_json(page.log) order by occurred_at desc, event_id desc), '[]') into v_items
+    select coalesce(jsonb_agg(chain._event_json(log, anchored_through) order by occurred_at desc, event_id desc), '[]')
+    into v_items
     from (
-        select log, occurred_at, event_id from chain._retained() as log
+        select log, occurred_at, event_id, instance_id, epoch, shard from chain._retained() as log
         where family = p_family and tenant = p_tenant
             and (v_actor is null or actor = v_actor)
             and (v_resource is null or resource = v_resource)
@@ -43,7 +44,8 @@ begin
             and (v_before is null or occurred_at <= v_before and (occurred_at, event_id) < (v_before, v_before_id))
         order by occurred_at desc, event_id desc
         limit v_limit + 1
-    ) as page;
+    ) as page
+    left join chain._anchored(p_family) using (instance_id, epoch, shard);
 
     return jsonb_build_object('items', v_items - v_limit, 'next', case when v_items -> v_limit is not null then
         (v_items -> (v_limit - 1) ->> 'occurred_at') || '_' || (v_items -> (v_limit - 1) ->> 'event_id')
