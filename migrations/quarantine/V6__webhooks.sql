@@ -18,8 +18,8 @@ create table quarantine.webhooks (
 
     -- Everything up to here has been delivered.
     cursor text not null,
-    -- chain._pulse() when the endpoint was last found to be owed nothing.
-    idle_at_pulse bigint,
+    -- The place, as chain._news gives it, at which the endpoint was last found to be owed nothing.
+    idle_at jsonb,
     -- A claim moves this to the end of its lease, so a lapsed claim is simply due.
     due_at timestamptz not null default now(),
     claim_token uuid,

@@ -3,31 +3,35 @@
 create or replace function chain._feed(
     p_tenant text,
     p_cursor text,
-    p_limit int
+    p_limit int,
+    out events chain.events[],
+    out cursors text[],
+    out next_cursor text,
+    out more boolean
 )
-returns jsonb
 language plpgsql
 stable
 set jit = off
 as $$
 declare
-    v_cursor text := p_cursor;
     v_place record;
     v_epoch chain.epochs;
     v_following chain.epochs;
-    v_event record;
-    v_items jsonb[] := array[]::jsonb[];
+    v_event chain.events;
 begin
+    next_cursor := p_cursor;
     if p_cursor = 'start' then
-        v_cursor := chain._feed_start(p_tenant);
+        next_cursor := chain._feed_start(p_tenant);
     elsif p_cursor = 'now' then
-        v_cursor := chain._feed_end(p_tenant, (select epoch from chain._feed_epochs() order by rank desc limit 1));
+        next_cursor := chain._feed_end(p_tenant, chain._last_feed_epoch());
     end if;
-    if v_cursor is null then
-        return '{"items": [], "next": "start", "more": false}'::jsonb;
+    if next_cursor is null then
+        next_cursor := 'start';
+        more := false;
+        return;
     end if;
 
-    select * into v_place from chain._feed_parse(p_tenant, v_cursor);
+    select * into v_place from chain._feed_parse(p_tenant, next_cursor);
     select * into v_epoch from chain.epochs
     where (family, instance_id, epoch) = ('files', v_place.instance_id, v_place.epoch);
     perform chain._feed_check(v_epoch, v_place.marks);
@@ -41,33 +45,33 @@ begin
         order by max(event.received_at) over (partition by event.shard order by event.seq), event.shard, event.seq
         limit p_limit + 1
     loop
-        if cardinality(v_items) = p_limit then
-            return jsonb_build_object('items', v_items, 'next', v_cursor, 'more', true);
+        more := cardinality(events) = p_limit;
+        if more then
+            return;
         end if;
         v_place.marks := overlay(
             v_place.marks placing chain._feed_mark(v_event.seq, v_event.event_hash) from v_event.shard * 12 + 1
         );
-        v_cursor := chain._feed_cursor(p_tenant, v_epoch.instance_id, v_epoch.epoch, v_place.marks);
-        v_items := v_items || jsonb_build_object(
-            'id', v_event.event_id, 'timestamp', chain._utc(v_event.received_at), 'payload', v_event.payload,
-            'cursor', v_cursor
-        );
+        next_cursor := chain._feed_cursor(p_tenant, v_epoch.instance_id, v_epoch.epoch, v_place.marks);
+        events := events || v_event;
+        cursors := cursors || next_cursor;
     end loop;
 
     select (later.epoch).* into v_following
     from chain._feed_epochs() as this join chain._feed_epochs() as later on later.rank = this.rank + 1
     where ((this.epoch).instance_id, (this.epoch).epoch) = (v_epoch.instance_id, v_epoch.epoch);
-    if not found then
-        return jsonb_build_object('items', v_items, 'next', chain._feed_end(p_tenant, v_epoch), 'more', false);
+    more := found;
+    if not more then
+        next_cursor := chain._feed_end(p_tenant, v_epoch);
+        return;
     end if;
-    return jsonb_build_object('items', v_items, 'more', true, 'next', chain._feed_cursor(
-        p_tenant, v_following.instance_id, v_following.epoch, (
-            select string_agg(chain._feed_mark(0, chain._origin_hash(v_following, shard)), '' order by shard)
-            from generate_series(0, v_following.shard_count - 1) as shard
-        )
+    next_cursor := chain._feed_cursor(p_tenant, v_following.instance_id, v_following.epoch, (
+        select string_agg(chain._feed_mark(0, chain._origin_hash(v_following, shard)), '' order by shard)
+        from generate_series(0, v_following.shard_count - 1) as shard
     ));
 end;
 $$;
 
 comment on function chain._feed(text, text, int) is
-'A page of a tenant''s chained file events after a cursor, or after start or now. A page ends with its epoch.';
+'A page of a tenant''s chained file events after a cursor, or after start or now, and the cursor after each. A page
+ends with its epoch.';

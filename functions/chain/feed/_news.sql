@@ -16,12 +16,15 @@ begin
     place := jsonb_build_object('incidents', (select count(*) from chain.incidents));
     tenants := case when place -> 'incidents' = p_since -> 'incidents' then array[]::text[] end;
     for v_head in
-        select heads.*, name, (p_since ->> name)::bigint as seen
-        from chain.heads, concat_ws('/', instance_id, epoch, shard) as name
+        select heads.*, name, seen, chain._feed_mark_at(heads, seen) = mark as is_unbroken
+        from chain.heads,
+            concat_ws('/', instance_id, epoch, shard) as name,
+            decode(p_since ->> name, 'hex') as mark,
+            chain._feed_seq(mark, 0) as seen
         where family = 'files'
     loop
-        place := place || jsonb_build_object(v_head.name, v_head.seq);
-        if (v_head.seq - v_head.seen between 0 and c_most_rows_a_shard) is not true then
+        place := place || jsonb_build_object(v_head.name, encode(chain._feed_mark(v_head.seq, v_head.hash), 'hex'));
+        if (v_head.is_unbroken and v_head.seq - v_head.seen <= c_most_rows_a_shard) is not true then
             tenants := null;
         elsif v_head.seq > v_head.seen and tenants is not null then
             tenants := tenants || array(
@@ -35,4 +38,5 @@ end;
 $$;
 
 comment on function chain._news(jsonb) is
-'The tenants whose feed may have grown since an earlier call gave that place. Null means that any may have changed.';
+'The tenants whose feed may have grown since an earlier call gave that place. Null means that any may have changed,
+as after a purge or a rollback.';

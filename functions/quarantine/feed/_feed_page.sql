@@ -1,25 +1,33 @@
+-- Built as json, because each step of building a jsonb copies all that is in it.
 create or replace function quarantine._feed_page(
     p_caller quarantine.caller,
     p_after text,
     p_limit int
 )
-returns jsonb
+returns json
 language plpgsql
 stable
 set jit = off
 as $$
 declare
-    v_page jsonb := chain._feed(p_caller.tenant, p_after, p_limit);
+    v_page record := chain._feed(p_caller.tenant, p_after, p_limit);
     v_without_roles quarantine.caller := quarantine._service('feed');
 begin
-    return v_page || jsonb_build_object('items', array(
-        select (item - 'payload') || ((quarantine._redact(item, v_without_roles) -> 'payload') - 'resource')
-            || jsonb_build_object('file_id', file_id)
-        from jsonb_array_elements(v_page -> 'items') with ordinality as listed (item, place),
-            substr(item #>> '{payload, resource}', length('file/') + 1) as file_id
+    return json_build_object('next', v_page.next_cursor, 'more', v_page.more, 'items', array(
+        select json_build_object(
+            'id', event_id,
+            'type', payload -> 'type',
+            'timestamp', chain._utc(received_at),
+            'actor', payload -> 'actor',
+            'file_id', file_id,
+            'data', quarantine._redact(payload -> 'data', v_without_roles, p_path_to_data => '{}'),
+            'cursor', cursor
+        )
+        from rows from (unnest(v_page.cursors), unnest(v_page.events)) with ordinality as listed (cursor),
+            substr(payload ->> 'resource', length('file/') + 1) as file_id
         where p_caller.folders is null
             or (select quarantine._visible(files, p_caller) from quarantine.files where id = file_id::uuid)
-        order by place
+        order by listed.ordinality
     ));
 end;
 $$;

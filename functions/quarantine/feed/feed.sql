@@ -3,7 +3,7 @@ create or replace function quarantine.feed(
     p_limit int,
     p_caller jsonb
 )
-returns jsonb
+returns json
 language plpgsql
 stable
 security definer

@@ -14,7 +14,7 @@ begin
         return chain._breaches(p_after);
     end if;
     v_reader.tenant := p_webhook.tenant;
-    v_page := quarantine._feed_page(v_reader, p_after, 100);
+    v_page := quarantine._feed_page(v_reader, p_after, 100)::jsonb;
     return v_page || jsonb_build_object('items', array(
         select item from jsonb_array_elements(v_page -> 'items') as item
         where p_webhook.types = '{}' or item ->> 'type' = any(p_webhook.types)

@@ -1,4 +1,4 @@
--- The pulse is read before the pages, so an event that a page just missed changes it afterwards.
+-- The place is read before the pages, so an event that a page just missed changes it afterwards.
 create or replace function quarantine.claim_webhooks()
 returns table (
     id uuid,
@@ -14,13 +14,19 @@ set search_path = pg_catalog, pg_temp
 as $$
 #variable_conflict use_column
 declare
-    v_pulse bigint := chain._pulse();
+    v_place jsonb;
     v_webhook quarantine.webhooks;
     v_page jsonb;
 begin
+    if not exists (select from quarantine.webhooks where paused_for is null and due_at <= now()) then
+        return;
+    end if;
+    v_place := (chain._news(null)).place;
+    perform quarantine._skip_quiet_webhooks(v_place);
+
     for v_webhook in
         select * from quarantine.webhooks
-        where paused_for is null and due_at <= now() and idle_at_pulse is distinct from v_pulse
+        where paused_for is null and due_at <= now() and idle_at is distinct from v_place
         for update skip locked
     loop
         begin
@@ -35,7 +41,7 @@ begin
         if v_page -> 'items' = '[]' and v_page -> 'more' = 'false' then
             -- Moving past other tenants' events keeps a quiet endpoint ahead of any purge.
             update quarantine.webhooks
-            set cursor = v_page ->> 'next', idle_at_pulse = v_pulse, due_at = now() + interval '250 milliseconds',
+            set cursor = v_page ->> 'next', idle_at = v_place, due_at = now() + interval '250 milliseconds',
                 claim_token = null, claimed_page = null
             where id = v_webhook.id;
             continue;
@@ -47,7 +53,7 @@ begin
             claimed_page = jsonb_build_object(
                 'cursors', jsonb_path_query_array(v_page, '$.items[*].cursor'), 'next', v_page -> 'next'
             ),
-            idle_at_pulse = null,
+            idle_at = null,
             due_at = clock_timestamp() + 2 * timeout + interval '2 seconds'
         where id = v_webhook.id
         returning

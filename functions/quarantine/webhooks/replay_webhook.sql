@@ -13,7 +13,7 @@ begin
     update quarantine.webhooks
     set cursor = quarantine._webhook_cursor(webhooks, p_after),
         paused_for = null,
-        idle_at_pulse = null,
+        idle_at = null,
         due_at = now(),
         claim_token = null,
         claimed_page = null,

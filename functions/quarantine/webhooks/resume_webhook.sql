@@ -10,7 +10,7 @@ declare
     v_webhook quarantine.webhooks;
 begin
     update quarantine.webhooks
-    set paused_for = null, idle_at_pulse = null, due_at = case when claim_token is null then now() else due_at end
+    set paused_for = null, idle_at = null, due_at = case when claim_token is null then now() else due_at end
     where id = p_id
     returning * into v_webhook;
     perform quarantine._announce_webhook(v_webhook, quarantine._operator(), 'webhook.resumed');

@@ -19,7 +19,7 @@ select results_eq(
 
 create function pg_temp.seen_in(p_folders jsonb) returns jsonb language sql as $$
     select jsonb_path_query_array(
-        quarantine.feed(null, null, jsonb_set(fixture.caller('kim'), '{claims, folders}', p_folders)),
+        quarantine.feed(null, null, jsonb_set(fixture.caller('kim'), '{claims, folders}', p_folders))::jsonb,
         '$.items[*].file_id'
     );
 $$;

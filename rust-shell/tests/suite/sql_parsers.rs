@@ -161,12 +161,13 @@ async fn a_cursor_leads_into_the_history_or_is_refused() {
         rig.post("/v1/files", format!("file {number}")).await;
     }
     rig.settle().await;
-    let page: Value = rig.get("select chain._feed('default', 'start', 100)").await;
+    let reader = "('default', 'test', 'test', false, '{}', null, null)";
+    let page: Value = rig.get(&format!("select quarantine._feed_page({reader}, 'start', 100)")).await;
     let ids = |page: &Value| page["items"].as_array().unwrap().iter().map(|item| item["id"].to_string()).collect();
     let all: Vec<String> = ids(&page);
     let cursors: Vec<&str> = (0..6).map(|index| page["items"][index]["cursor"].as_str().unwrap()).collect();
 
-    let feed = "result := chain._feed('default', input, 100)";
+    let feed = &format!("result := quarantine._feed_page({reader}, input, 100)");
     let mut inputs = mangled(&cursors, &["", "A", "_", "=", "+", "\n", "é", "AAAAAAAAAAAAAAAA"], 1000);
     inputs.extend(["start", "now", "", "NOW"].map(String::from));
     for (input, _) in accepted(&rig, feed, &inputs, &["LZ050"]).await {

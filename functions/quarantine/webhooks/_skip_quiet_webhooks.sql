@@ -1,0 +1,30 @@
+-- One statement, so that the end of the feed is taken in the snapshot that showed nothing for the tenant before it.
+create or replace function quarantine._skip_quiet_webhooks(
+    p_place jsonb
+)
+returns void
+language plpgsql
+set jit = off
+as $$
+begin
+    with idle as (
+        select id, idle_at from quarantine.webhooks
+        where paused_for is null and due_at <= now() and idle_at <> p_place and tenant is not null
+        for update skip locked
+    ),
+
+    news as materialized (
+        select * from (select distinct idle_at from idle) as places, chain._news(idle_at)
+    )
+
+    update quarantine.webhooks
+    set cursor = chain._feed_end(tenant, (select chain._last_feed_epoch())),
+        idle_at = news.place,
+        due_at = now() + interval '250 milliseconds'
+    from idle join news using (idle_at)
+    where webhooks.id = idle.id and tenant <> all(news.tenants) and cursor <> 'start';
+end;
+$$;
+
+comment on function quarantine._skip_quiet_webhooks is
+'Moves idle endpoints past events that are all other tenants'', which costs far less than reading a page for each.';
