@@ -6,13 +6,16 @@ language plpgsql
 stable
 as $$
 declare
-    v_tenant text := (select tenant from chain.loggers where login = session_user and family = p_family);
+    v_tenant text;
 begin
-    if v_tenant is null and not chain._caller_has_role('owner') then
+    select tenant into v_tenant from chain.loggers where login = session_user and family = p_family;
+    if found then
+        return v_tenant;
+    elsif not chain._caller_has_role('owner') then
         raise exception 'the login % is not bound to the family %', session_user, p_family
             using errcode = 'LC002', hint = 'An operator binds it with chain.bind_logger(login, family, tenant).';
     end if;
-    return coalesce(v_tenant, 'default');
+    return 'default';
 end;
 $$;
 

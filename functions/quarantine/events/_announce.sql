@@ -7,10 +7,8 @@ create or replace function quarantine._announce(
 returns void
 language plpgsql
 as $$
-declare
-    v_event quarantine.event := quarantine._file_event(p_file, p_caller, p_type, p_data);
 begin
-    perform chain._stage('files', v_event.tenant, v_event.submitter, v_event.payload);
+    perform quarantine._stage_all(array[quarantine._file_event(p_file, p_caller, p_type, p_data)]);
 end;
 $$;
 

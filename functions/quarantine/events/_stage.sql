@@ -9,7 +9,9 @@ returns void
 language plpgsql
 as $$
 begin
-    perform chain._stage('files', p_tenant, p_caller.submitter, quarantine._event(p_caller, p_type, p_resource, p_data));
+    perform quarantine._stage_all(array[
+        (p_tenant, p_caller.submitter, quarantine._event(p_caller, p_type, p_resource, p_data))::quarantine.event
+    ]);
 end;
 $$;
 

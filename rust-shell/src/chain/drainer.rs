@@ -9,6 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 const BATCH: i32 = 1000;
 const SHARDS_AT_ONCE: usize = 4;
+/// Shards start this far apart, so that a round of small batches does not take every core from live calls at once.
+const STAGGER: Duration = Duration::from_millis(2);
 /// As long as `chain.drain` waits for a head, so that a locked shard does not set the pace of the others.
 const SLICE: Duration = Duration::from_secs(1);
 /// How many times longer the drainer goes without a look at all of staging than the last such look took.
@@ -61,6 +63,10 @@ impl Lookout {
 async fn drain_all(pool: &PgPool, lookout: &Mutex<Lookout>, poll_interval: Duration) -> anyhow::Result<bool> {
     let backlogs = lookout.lock().await.look(pool).await?;
     let results: Vec<_> = futures::stream::iter(backlogs)
+        .then(async |backlog| {
+            tokio::time::sleep(STAGGER).await;
+            backlog
+        })
         .map(|backlog| drain(pool, backlog))
         .buffer_unordered(SHARDS_AT_ONCE)
         .collect()

@@ -11,6 +11,7 @@ use uuid::Uuid;
 use super::Family;
 use crate::chain::intake::{BadInput, Batch};
 use crate::http::extract::{Caller, content_length};
+use crate::http::room::Reserved;
 use crate::http::schemas::{EventIds, NewEvent};
 use crate::http::{Api, Problem};
 
@@ -31,23 +32,7 @@ pub(super) async fn ingest(
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), Problem> {
     let admit = async || log(&api, &family, &[], &caller).await;
-    let (length, mut chunks) = (content_length(&headers), body.into_data_stream());
-    let (mut body, mut reserved, mut covered) = (Vec::new(), Vec::new(), SMALL_BODY);
-    loop {
-        let size = length.unwrap_or(body.len() as u64);
-        if size > covered {
-            if reserved.is_empty() {
-                admit().await?;
-            }
-            refuse_past_the_limit(size)?;
-            let needed = length.unwrap_or(size.next_power_of_two());
-            // The bytes are held twice: here, and in the call to the database.
-            reserved.push(api.incoming.reserve(2 * (needed - covered)).await?);
-            covered = needed;
-        }
-        let Some(chunk) = chunks.try_next().await.map_err(|_| Problem::body_incomplete())? else { break };
-        body.extend_from_slice(&chunk);
-    }
+    let (body, _reserved) = read(&api, body, content_length(&headers), admit()).await?;
     let batch = match Batch::split(&body) {
         Ok(batch) => batch,
         Err(BadInput { line, path, problem }) => {
@@ -66,6 +51,34 @@ pub(super) async fn ingest(
         }
     })?;
     Ok((StatusCode::ACCEPTED, Json(json!({"event_ids": event_ids}))))
+}
+
+/// A body that is not small is read only for a caller who is admitted, and with memory reserved for it.
+async fn read(
+    api: &Api,
+    body: Body,
+    length: Option<u64>,
+    admission: impl Future<Output = Result<Vec<Uuid>, Problem>>,
+) -> Result<(Vec<u8>, Vec<Reserved>), Problem> {
+    let (mut chunks, mut admission) = (body.into_data_stream(), Some(admission));
+    let (mut body, mut reserved, mut covered) = (Vec::new(), Vec::new(), SMALL_BODY);
+    loop {
+        let size = length.unwrap_or(body.len() as u64);
+        if size > covered {
+            if let Some(admission) = admission.take() {
+                admission.await?;
+            }
+            refuse_past_the_limit(size)?;
+            let needed = length.unwrap_or(size.next_power_of_two());
+            // The bytes are held twice: here, and in the call to the database.
+            reserved.push(api.incoming.reserve(2 * (needed - covered)).await?);
+            covered = needed;
+        }
+        match chunks.try_next().await.map_err(|_| Problem::body_incomplete())? {
+            Some(chunk) => body.extend_from_slice(&chunk),
+            None => return Ok((body, reserved)),
+        }
+    }
 }
 
 async fn log(api: &Api, family: &str, events: &[&str], caller: &Value) -> Result<Vec<Uuid>, Problem> {
