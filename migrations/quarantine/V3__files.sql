@@ -150,6 +150,10 @@ create type quarantine.pass as (
     file_id uuid,
     token uuid,
     generation int,
+    -- Why it has no facts: timeout, or a cause for defer.
+    unfinished text,
+    -- How much of its deadline it spent waiting for the store, from 0 to 1.
+    store_share real,
     missing boolean,
     size_bytes bigint,
     sha256 text,

@@ -18,7 +18,9 @@ begin
 
     if not found then
         return 'stale';
-    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer in ('broken', 'error') then
+    elsif p_pass.answer = 'broken' then
+        return quarantine._defer_recheck(v_file.id, p_pass.token, quarantine._blame(p_pass));
+    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer = 'error' then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'fault');
     elsif not quarantine._trusted(v_worker, p_pass) then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'outage');

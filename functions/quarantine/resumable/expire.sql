@@ -1,3 +1,4 @@
+-- The planner takes an empty table for a small one, and would read all files to join it.
 create or replace function quarantine.expire(
     p_limit int default 200
 )
@@ -5,6 +6,8 @@ returns int
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
+set enable_hashjoin = off
+set enable_mergejoin = off
 as $$
 declare
     v_file quarantine.files;

@@ -44,7 +44,7 @@ begin
     then
         scan_status := 'skipped'; reason := 'scanning_off';
     elsif p_pass.answer = 'broken' then
-        retry := 'fault';
+        retry := quarantine._blame(p_pass);
     elsif not quarantine._trusted(p_file.claimed_by, p_pass) then
         retry := 'outage';
     elsif p_pass.answer = 'ok' then

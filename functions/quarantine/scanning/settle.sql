@@ -25,16 +25,21 @@ begin
         select * from jsonb_populate_recordset(null::quarantine.pass, '[]'::jsonb || p_passes) as pass
         order by pass.file_id
     loop
-        if v_pass.missing is not true and (
+        file_id := v_pass.file_id;
+        if v_pass.unfinished is not null then
+            reason := case v_pass.unfinished when 'timeout' then quarantine._blame(v_pass) else v_pass.unfinished end;
+            outcome := quarantine.defer(file_id, v_pass.token, v_pass.generation, reason);
+            return next;
+            continue;
+        elsif v_pass.missing is not true and (
             num_nulls(v_pass.size_bytes, v_pass.sha256, v_pass.block_digests, v_pass.media_type, v_pass.answer) > 0
             or v_pass.answer not in ('ok', 'found', 'stream_limit', 'error', 'broken', 'unscanned')
             or (v_pass.answer = 'found') <> (v_pass.signature is not null)
         ) then
             raise exception 'the facts of the pass are incomplete' using errcode = 'LZ902',
-                hint = 'Give missing, or else size_bytes, sha256, block_digests, media_type and a known answer.';
+                hint = 'Give unfinished or missing, or else size_bytes, sha256, block_digests, media_type and answer.';
         end if;
         v_pass.media_type := lower(trim(split_part(v_pass.media_type, ';', 1)));
-        file_id := v_pass.file_id;
 
         select * into v_file from quarantine.files
         where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final

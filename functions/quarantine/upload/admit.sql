@@ -11,11 +11,15 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_upload record;
+    v_authorized jsonb;
     v_caller quarantine.caller;
 begin
     for v_upload in select * from jsonb_to_recordset(p_uploads) as (size_bytes bigint, declared jsonb, caller jsonb)
     loop
-        v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+        if (v_upload.caller = v_authorized) is not true then
+            v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+            v_authorized := v_upload.caller;
+        end if;
         -- A retry may come after the ticket's last file.
         if v_caller.ticket_id is not null and v_upload.declared ->> 'idempotency_key' is null then
             perform quarantine._draw_ticket(v_caller.ticket_id, p_files => 0);

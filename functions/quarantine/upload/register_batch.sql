@@ -16,6 +16,7 @@ set jit = off
 as $$
 declare
     v_upload record;
+    v_authorized jsonb;
     v_caller quarantine.caller;
     v_arrival quarantine.arrival;
     v_arrivals quarantine.arrival[] := array[]::quarantine.arrival[];
@@ -27,7 +28,10 @@ begin
         select * from jsonb_to_recordset(p_uploads)
             as (object_key text, size_bytes bigint, sha256 text, declared jsonb, caller jsonb)
     loop
-        v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+        if (v_upload.caller = v_authorized) is not true then
+            v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
+            v_authorized := v_upload.caller;
+        end if;
         perform quarantine._check_upload(v_upload.declared, v_upload.size_bytes, v_caller);
         outcome := quarantine._mismatch(
             (v_upload.declared ->> 'size')::bigint, decode(v_upload.declared ->> 'sha256', 'hex'),

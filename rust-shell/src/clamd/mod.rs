@@ -3,8 +3,8 @@
 pub mod conf;
 pub mod probe;
 pub mod reply;
-pub mod room;
 pub mod samples;
+pub mod scratch;
 mod session;
 
 pub use self::session::{Fault, Instream, Session};

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use futures::{FutureExt, StreamExt, TryStreamExt};
+
 use super::reply::Reply;
 use super::samples::{self, Answer, SAMPLES};
 use super::{Fault, Session};
@@ -25,22 +27,27 @@ pub async fn quick(socket: &Path) -> Result<Quick, Fault> {
     Ok(Quick { failed, test_signatures })
 }
 
-pub async fn costly(socket: &Path, largest_upload: u64) -> Result<Vec<String>, Fault> {
+/// Each takes seconds, so with room for two `scans` they run side by side.
+pub async fn costly(socket: &Path, largest_upload: u64, scans: usize) -> Result<Vec<String>, Fault> {
     let mut prober = Prober { socket, session: None };
-    let mut failed = prober.samples(true).await?;
-    let mut stream = prober.session().await?.instream().await;
+    let probes = [prober.samples(true).left_future(), largest_file(socket, largest_upload).right_future()];
+    futures::stream::iter(probes).buffered(scans).try_concat().await
+}
+
+async fn largest_file(socket: &Path, largest_upload: u64) -> Result<Vec<String>, Fault> {
+    let mut session = Session::connect(socket).await?;
+    let mut stream = session.instream().await;
     let zeros = vec![0; 1 << 20];
     for start in (0..largest_upload).step_by(zeros.len()) {
         stream.send(&zeros[..(largest_upload - start).min(1 << 20) as usize]).await;
     }
     let setting = match stream.finish().await? {
-        Reply::Ok => return Ok(failed),
+        Reply::Ok => return Ok(Vec::new()),
         Reply::StreamLimit => "`StreamMaxLength`",
         Reply::Found(_) => "`MaxFileSize`, `MaxScanSize` and `MaxScanTime`",
         Reply::Error => "the free space in `TemporaryDirectory`",
     };
-    failed.push(format!("a file of the largest upload size, {largest_upload} bytes: raise {setting} in clamd.conf"));
-    Ok(failed)
+    Ok(vec![format!("a file of the largest upload size, {largest_upload} bytes: raise {setting} in clamd.conf")])
 }
 
 struct Prober<'p> {

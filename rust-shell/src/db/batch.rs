@@ -12,6 +12,9 @@ use sqlx::{FromRow, PgPool};
 use tokio::sync::{mpsc, oneshot};
 
 const LARGEST: usize = 64;
+/// After a batch of this size more are surely on their way, and a short wait for them halves the calls.
+const CROWD: usize = 5;
+const LINGER: Duration = Duration::from_millis(2);
 /// A call that waits for a lock holds up the next batch only this long.
 const PATIENCE: Duration = Duration::from_millis(50);
 
@@ -43,12 +46,16 @@ impl<T: Row> Batcher<T> {
             let mut batch: Vec<(Value, oneshot::Sender<_>)> = Vec::new();
             while arrivals.recv_many(&mut batch, LARGEST).await > 0 {
                 let (db, (items, askers)): (_, (Vec<_>, Vec<_>)) = (db.clone(), batch.drain(..).unzip());
+                let is_crowd = items.len() >= CROWD;
                 let answering = tokio::spawn(async move {
                     for (asker, outcome) in askers.into_iter().zip(call(&db, query, &items).await) {
                         let _ = asker.send(outcome);
                     }
                 });
                 let _ = tokio::time::timeout(PATIENCE, answering).await;
+                if is_crowd {
+                    tokio::time::sleep(LINGER).await;
+                }
             }
         });
         Self(sender)

@@ -43,6 +43,10 @@ pub struct Claim {
 /// What one read of a file showed.
 #[derive(Default, Serialize)]
 pub struct Facts {
+    /// Why there is nothing more to tell.
+    pub unfinished: Option<&'static str>,
+    /// How much of the deadline was spent waiting for the store.
+    pub store_share: f32,
     pub missing: bool,
     #[serde(flatten)]
     pub read: Option<Read>,
@@ -51,6 +55,12 @@ pub struct Facts {
     pub signature: Option<String>,
     #[serde(flatten)]
     pub provenance: Option<Provenance>,
+}
+
+impl Facts {
+    pub fn unfinished(cause: &'static str) -> Self {
+        Self { unfinished: Some(cause), ..Self::default() }
+    }
 }
 
 #[derive(Serialize)]
@@ -151,6 +161,7 @@ pub async fn claim(db: &PgPool, worker: &str, room: Capacity) -> Result<Vec<Clai
     call.fetch_all(db).await
 }
 
+/// Errors are in the order of the passes. Rows need not be.
 pub async fn settle(db: &PgPool, passes: &[(&Claim, &Facts)]) -> Vec<Outcome<Settled>> {
     #[derive(Serialize)]
     struct Pass<'p> {
@@ -161,11 +172,6 @@ pub async fn settle(db: &PgPool, passes: &[(&Claim, &Facts)]) -> Vec<Outcome<Set
     }
     let passes: Vec<Pass> = passes.iter().map(|&(claim, facts)| Pass { claim, facts }).collect();
     batch::call(db, "select * from quarantine.settle($1)", &passes).await
-}
-
-pub async fn defer(db: &PgPool, claim: &Claim, cause: &str) -> Outcome<Settled> {
-    let call = sqlx::query_as("select $1 as file_id, quarantine.defer($1, $2, $3, $4) as outcome, $4 as reason");
-    Ok(call.bind(claim.file_id).bind(claim.token).bind(claim.generation).bind(cause).fetch_one(db).await?)
 }
 
 pub async fn requeue_unscanned(db: &PgPool, worker: &str) -> Result<i32> {

@@ -15,12 +15,9 @@ use crate::clamd::{Fault, Instream};
 use crate::db::scanning::{Claim, Facts};
 use crate::store;
 
-/// Why a pass has no facts to report, as a cause for `quarantine.defer`.
-pub type Cause = &'static str;
-
 pub struct Claimed {
     pub claim: Claim,
-    /// The lease began about now, so the deadline does too.
+    /// Just before the lease began, so that the deadline ends within it.
     pub at: Instant,
 }
 
@@ -29,16 +26,23 @@ pub async fn run(
     Claimed { claim, at }: &Claimed,
     mut clamd: Option<&mut Proven>,
     hand_back: &CancellationToken,
-) -> Result<Facts, Cause> {
-    let has_room = |clamd: Option<&Proven>| clamd.is_none_or(Proven::has_room).then_some(()).ok_or("outage");
-    has_room(clamd.as_deref())?;
-    let looking = look(scanner, claim, clamd.as_deref_mut(), *at + scanner.config.scan_deadline);
-    let seen = hand_back.run_until_cancelled(looking).await.unwrap_or(Err("shutdown"));
-    has_room(clamd.as_deref()).and(seen)
+) -> Facts {
+    let has_room = |clamd: Option<&Proven>| clamd.is_none_or(Proven::has_room);
+    if !has_room(clamd.as_deref()) {
+        return Facts::unfinished("outage");
+    }
+    let allowed = scanner.config.scan_deadline;
+    let mut fetching = Fetching { deadline: *at + allowed, took: Duration::ZERO };
+    let looking = look(scanner, claim, clamd.as_deref_mut(), &mut fetching);
+    match hand_back.run_until_cancelled(looking).await {
+        _ if !has_room(clamd.as_deref()) => Facts::unfinished("outage"),
+        Some(facts) => Facts { store_share: fetching.took.div_duration_f32(allowed), ..facts },
+        None => Facts::unfinished("shutdown"),
+    }
 }
 
-async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, deadline: Instant) -> Result<Facts, Cause> {
-    let mut fetching = Fetching { deadline, took: Duration::ZERO };
+async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, fetching: &mut Fetching) -> Facts {
+    let deadline = fetching.deadline;
     let mut source = match fetching.wait(Source::open(&scanner.store, claim)).await {
         Ok(source) => source,
         Err(error) => return unread(claim, error),
@@ -47,10 +51,10 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
     let (mut stream, provenance) = match clamd {
         _ if !claim.scan => (None, None),
         Some(clamd) => {
-            let provenance = clamd.provenance().await.ok_or("outage")?;
+            let Some(provenance) = clamd.provenance().await else { return Facts::unfinished("outage") };
             (Some(clamd.session.instream().await), Some(provenance))
         }
-        None => return Err("outage"),
+        None => return Facts::unfinished("outage"),
     };
     // Each block is inspected while clamd is busy with what follows it.
     let (mut inspection, mut last) = (Inspection::default(), None);
@@ -68,7 +72,7 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
     let part_digests = match timeout_at(deadline, read).await {
         Ok(Ok(part_digests)) => part_digests,
         Ok(Err(error)) => return unread(claim, error),
-        Err(_) => return Err(if fetching.is_to_blame(scanner) { "outage" } else { "fault" }),
+        Err(_) => return Facts::unfinished("timeout"),
     };
 
     let ((answer, signature), read) = join(answer(claim, stream, deadline), async {
@@ -76,18 +80,15 @@ async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, dead
         inspection.finish()
     })
     .await;
-    if answer == "broken" && fetching.is_to_blame(scanner) {
-        return Err("outage");
-    }
-    Ok(Facts { missing: false, read: Some(read), part_digests, answer: Some(answer), signature, provenance })
+    Facts { read: Some(read), part_digests, answer: Some(answer), signature, provenance, ..Facts::default() }
 }
 
-fn unread(claim: &Claim, error: store::Error) -> Result<Facts, Cause> {
+fn unread(claim: &Claim, error: store::Error) -> Facts {
     if let store::Error::Missing = error {
-        return Ok(Facts { missing: true, ..Facts::default() });
+        return Facts { missing: true, ..Facts::default() };
     }
     tracing::warn!(file = %claim.file_id, %error, "pass cut off");
-    Err("outage")
+    Facts::unfinished("outage")
 }
 
 async fn answer(claim: &Claim, stream: Option<Instream<'_>>, deadline: Instant) -> (&'static str, Option<String>) {
@@ -116,10 +117,5 @@ impl Fetching {
         let outcome = timeout_at(self.deadline, call).await;
         self.took += started.elapsed();
         outcome.unwrap_or_else(|_| Err(store::Error::Unreachable("it did not answer in time".into())))
-    }
-
-    /// Whether it left clamd too little of the deadline.
-    fn is_to_blame(&self, scanner: &Scanner) -> bool {
-        self.took > scanner.config.scan_deadline / 2
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::clamd::reply::Version;
-use crate::clamd::room::{self, Room};
+use crate::clamd::scratch::{self, Scratch};
 use crate::clamd::{Fault, Session, probe};
 use crate::config::Config;
 use crate::db::scanning::{Limits, Proof, Provenance};
@@ -20,7 +20,7 @@ const FAILED_COSTLY_PROBES_EVERY: Duration = Duration::from_secs(15);
 pub struct Prover {
     socket: PathBuf,
     temporary_folder: PathBuf,
-    room: Option<Room>,
+    scratch: Option<Scratch>,
     width: usize,
     deadline: Duration,
     idle: Vec<Session>,
@@ -41,7 +41,7 @@ struct Costly {
 pub struct Proven {
     pub session: Session,
     proved: Provenance,
-    room: Room,
+    scratch: Scratch,
     epoch: u64,
     outdated: bool,
 }
@@ -51,7 +51,7 @@ impl Prover {
         Self {
             socket: config.clamd_socket.clone(),
             temporary_folder: config.clamd_temporary_folder.clone(),
-            room: None,
+            scratch: None,
             width: config.scan_concurrency,
             deadline: config.scan_deadline.max(Duration::from_secs(60)),
             idle: Vec::new(),
@@ -71,7 +71,13 @@ impl Prover {
     pub fn lend(&mut self) -> Option<Proven> {
         let version = self.costly.as_ref()?.version.clone();
         let proved = Provenance { version, test_signatures: self.quick.as_ref()?.1.test_signatures };
-        Some(Proven { session: self.idle.pop()?, proved, room: self.room.clone()?, epoch: self.epoch, outdated: false })
+        Some(Proven {
+            session: self.idle.pop()?,
+            proved,
+            scratch: self.scratch.clone()?,
+            epoch: self.epoch,
+            outdated: false,
+        })
     }
 
     /// False if clamd has to be proved again before the next claim.
@@ -104,10 +110,10 @@ impl Prover {
                 self.greet().await?
             }
         };
-        let (largest_upload, room) =
-            (limits.max_upload_bytes, Room::new(&self.temporary_folder, limits.stream_limit_bytes));
+        let (largest_upload, scratch) =
+            (limits.max_upload_bytes, Scratch::new(&self.temporary_folder, limits.stream_limit_bytes));
         // Without room the probes would fail too, and each name a wrong fix.
-        if let Some(lack) = self.room.insert(room).lacking_for(self.width) {
+        if let Some(lack) = self.scratch.insert(scratch).lacking_for(self.width) {
             self.costly.take_if(|costly| !costly.failed.is_empty());
             let provenance = Provenance { version, test_signatures: false };
             return Ok(Proof { provenance, probed_bytes: 0, failed_probes: vec![lack] });
@@ -120,8 +126,8 @@ impl Prover {
             Some(costly) => costly,
             None => {
                 self.quick = None;
-                let mut failed = probe::costly(&self.socket, largest_upload).await?;
-                failed.extend(room::probe_folder(&self.temporary_folder, &self.socket).await?);
+                let mut failed = probe::costly(&self.socket, largest_upload, self.width).await?;
+                failed.extend(scratch::probe_folder(&self.temporary_folder, &self.socket).await?);
                 Costly { at: Instant::now(), version: version.clone(), bytes: largest_upload, failed }
             }
         };
@@ -157,6 +163,6 @@ impl Proven {
 
     /// An answer counts only if this holds both before and after the scan.
     pub fn has_room(&self) -> bool {
-        self.room.lacking_for(1).is_none()
+        self.scratch.lacking_for(1).is_none()
     }
 }

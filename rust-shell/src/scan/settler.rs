@@ -1,15 +1,15 @@
 //! Reports what passes saw, in batches, while the next passes run.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::{join, join_all};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Scanner;
-use super::pass::{Cause, Claimed};
+use super::pass::Claimed;
 use crate::db;
 use crate::db::scanning::{self, Facts, Settled};
 
@@ -17,7 +17,7 @@ use crate::db::scanning::{self, Facts, Settled};
 const LINGER: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_millis(250);
 
-pub type Ended = (Claimed, Result<Facts, Cause>);
+pub type Ended = (Claimed, Facts);
 
 pub struct Settler {
     scanner: Arc<Scanner>,
@@ -63,25 +63,19 @@ impl Settler {
 
 /// Reporting is fenced, so it is safe to repeat, and a database outage should not cost a file its attempt.
 async fn report(scanner: Arc<Scanner>, mut passes: Vec<Ended>, give_up: CancellationToken) {
-    // The order in which outcomes come back.
-    passes.sort_by_key(|(claimed, seen)| (seen.is_err(), claimed.claim.file_id));
     loop {
-        let read: Vec<_> =
-            passes.iter().filter_map(|(claimed, seen)| Some((&claimed.claim, seen.as_ref().ok()?))).collect();
-        let settling = async { if read.is_empty() { Vec::new() } else { scanning::settle(&scanner.db, &read).await } };
-        let deferring = passes
-            .iter()
-            .filter_map(|(claimed, seen)| Some(scanning::defer(&scanner.db, &claimed.claim, seen.as_ref().err()?)));
-        let (settled, deferred) = join(settling, join_all(deferring)).await;
+        let seen: Vec<_> = passes.iter().map(|(claimed, facts)| (&claimed.claim, facts)).collect();
+        let outcomes = scanning::settle(&scanner.db, &seen).await;
+        let claimed_at: HashMap<_, _> = passes.iter().map(|(claimed, _)| (claimed.claim.file_id, claimed.at)).collect();
 
         let mut told = Vec::new();
-        for (ended, outcome) in std::mem::take(&mut passes).into_iter().zip(settled.into_iter().chain(deferred)) {
+        for (ended, outcome) in std::mem::take(&mut passes).into_iter().zip(outcomes) {
             match outcome {
                 Ok(Settled { file_id, outcome, reason }) => {
                     tracing::info!(file = %file_id, outcome, reason, "pass ended");
                     let labels = [("outcome", outcome), ("reason", reason.unwrap_or_default())];
                     metrics::counter!("lazaretto_scan_outcomes_total", &labels).increment(1);
-                    metrics::histogram!("lazaretto_pass_duration_seconds").record(ended.0.at.elapsed());
+                    metrics::histogram!("lazaretto_pass_duration_seconds").record(claimed_at[&file_id].elapsed());
                     told.push(file_id);
                 }
                 Err(error) if db::is_outage(&error) && !give_up.is_cancelled() => passes.push(ended),

@@ -1,6 +1,7 @@
 //! The loop that keeps a scanner's slots filled with passes.
 
 use std::collections::VecDeque;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use super::pass::{self, Claimed};
 use super::prover::{Proven, Prover};
 use super::settler::{Ended, Settler};
 use crate::db;
-use crate::db::scanning::{self, Capacity};
+use crate::db::scanning::{self, Capacity, Facts};
 
 const POLL: Duration = Duration::from_millis(200);
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
@@ -28,7 +29,10 @@ struct Worker {
     scanner: Arc<Scanner>,
     prover: Prover,
     reporter: Reporter,
-    waiting: VecDeque<Claimed>,
+    /// Each with the time at which it goes back.
+    waiting: VecDeque<(Claimed, Instant)>,
+    /// With so few left waiting, the next are claimed, so that no slot stands empty during the call.
+    refill_at: usize,
     passes: JoinSet<(Ended, Option<Proven>)>,
     large_slots: Arc<Semaphore>,
     settler: Settler,
@@ -43,6 +47,7 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
         prover: Prover::new(&scanner.config),
         reporter: Reporter::new(),
         waiting: VecDeque::new(),
+        refill_at: 0,
         passes: JoinSet::new(),
         // A quarter of the slots is kept from large files, so that they cannot starve the small ones.
         large_slots: Arc::new(Semaphore::new((slots * 3 / 4).max(1))),
@@ -81,13 +86,14 @@ impl Worker {
     async fn fill_slots(&mut self, shutdown: &CancellationToken) -> sqlx::Result<()> {
         let scanner = self.scanner.clone();
         self.running_suspect &= !self.passes.is_empty();
-        if self.free_slots() == 0 || self.running_suspect {
+        let running_low = (1..=self.refill_at).contains(&self.waiting.len()) && !self.reporter.is_due();
+        if !(self.free_slots() > 0 || running_low) || self.running_suspect {
             return Ok(());
         }
         if shutdown.run_until_cancelled(self.settler.catch_up()).await.is_none() {
             return Ok(());
         }
-        if self.reporter.is_due() {
+        if self.reporter.is_due() && !running_low {
             let report = self.reporter.report(&scanner, &mut self.prover, false);
             let Some(reported) = shutdown.run_until_cancelled(report).await else { return Ok(()) };
             reported?;
@@ -99,7 +105,17 @@ impl Worker {
             ahead: CLAIM_AHEAD,
             busy: !self.passes.is_empty(),
         };
-        let claims = scanning::claim(&scanner.db, &scanner.name, capacity).await?;
+        let (at, mut claiming) = (Instant::now(), pin!(scanning::claim(&scanner.db, &scanner.name, capacity)));
+        self.refill_at = 0;
+        let claims = loop {
+            tokio::select! {
+                claims = &mut claiming => break claims?,
+                Some(ended) = self.passes.join_next(), if !self.waiting.is_empty() => {
+                    self.take_back(ended);
+                    self.start_waiting();
+                }
+            }
+        };
         self.running_suspect = claims.iter().any(|claim| claim.alone);
         if self.running_suspect {
             // If clamd breaks now, it must be this file's doing. Should the report fail, the pass gets no session.
@@ -108,18 +124,19 @@ impl Worker {
                 self.prover.disconnect();
             }
         }
-        let at = Instant::now();
-        self.waiting.extend(claims.into_iter().map(|claim| Claimed { claim, at }));
+        self.refill_at = claims.len() / 2;
+        let until = Instant::now() + LONGEST_WAIT;
+        self.waiting.extend(claims.into_iter().map(|claim| (Claimed { claim, at }, until)));
         self.start_waiting();
         Ok(())
     }
 
     fn start_waiting(&mut self) {
-        if self.waiting.front().is_some_and(|claimed| claimed.at.elapsed() > LONGEST_WAIT) {
+        if self.waiting.front().is_some_and(|(_, until)| *until < Instant::now()) {
             self.give_up_waiting();
         }
         while self.free_slots() > 0
-            && let Some(claimed) = self.waiting.pop_front()
+            && let Some((claimed, _)) = self.waiting.pop_front()
         {
             let mut clamd = if claimed.claim.scan { self.prover.lend() } else { None };
             let large_slot = claimed.claim.large.then(|| self.large_slots.clone().try_acquire_owned());
@@ -133,13 +150,13 @@ impl Worker {
     }
 
     fn give_up_waiting(&mut self) {
-        self.waiting.drain(..).for_each(|claimed| self.settler.add((claimed, Err("unstarted"))));
+        self.waiting.drain(..).for_each(|(claimed, _)| self.settler.add((claimed, Facts::unfinished("unstarted"))));
     }
 
     fn take_back(&mut self, ended: Result<(Ended, Option<Proven>), JoinError>) {
         let all_well = match ended {
             Ok((ended, clamd)) => {
-                let completed = ended.1.is_ok();
+                let completed = ended.1.unfinished.is_none();
                 self.settler.add(ended);
                 clamd.is_none_or(|clamd| self.prover.take_back(clamd)) && completed
             }

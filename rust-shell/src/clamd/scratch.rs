@@ -11,12 +11,12 @@ use super::{Fault, Session, conf};
 const FILES_A_SCAN: u64 = 10_000;
 
 #[derive(Clone)]
-pub struct Room {
+pub struct Scratch {
     folder: PathBuf,
     bytes_a_scan: u64,
 }
 
-impl Room {
+impl Scratch {
     pub fn new(folder: &Path, stream_limit: u64) -> Self {
         let (stream_mib, scan_mib) = conf::limits_in_mib(stream_limit);
         Self { folder: folder.to_owned(), bytes_a_scan: (stream_mib + scan_mib) << 20 }

@@ -1,0 +1,12 @@
+create or replace function quarantine._blame(
+    p_pass quarantine.pass
+)
+returns text
+language sql
+immutable
+as $$
+    select case when p_pass.store_share > 0.5 then 'outage' else 'fault' end;
+$$;
+
+comment on function quarantine._blame is
+'The cause for defer when a scan broke or ran out of time. It is not the file if the store left clamd too little time.';
