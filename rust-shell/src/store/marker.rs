@@ -10,6 +10,7 @@ use super::{Error, Store, unreachable};
 
 const KEY: &str = "lazaretto-installation";
 const TIMEOUT: Duration = Duration::from_secs(5);
+const TRUST_FOR: Duration = Duration::from_secs(10);
 
 /// Whether this process may mark the store of an installation that has none yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,13 +23,12 @@ pub(super) struct Marker {
     db: PgPool,
     marking: Marking,
     expected: OnceLock<String>,
-    trust_for: Duration,
     seen_at: Mutex<Option<Instant>>,
 }
 
 impl Marker {
-    pub(super) fn new(db: PgPool, marking: Marking, trust_for: Duration) -> Self {
-        Self { db, marking, expected: OnceLock::new(), trust_for, seen_at: Mutex::default() }
+    pub(super) fn new(db: PgPool, marking: Marking) -> Self {
+        Self { db, marking, expected: OnceLock::new(), seen_at: Mutex::default() }
     }
 }
 
@@ -40,20 +40,28 @@ impl Store {
         outcome
     }
 
+    /// A volume can be unmounted under a running process, while a bucket's name stays what it was.
     pub async fn check_unless_recent(&self) -> Result<(), Error> {
+        if self.folder.is_some() { self.check().await } else { self.check_before_writing().await }
+    }
+
+    /// A folder needs no fresh look here, because it gets one after the write.
+    pub(super) async fn check_before_writing(&self) -> Result<(), Error> {
         let seen_at = *self.marker.seen_at.lock().expect("never poisoned");
-        if seen_at.is_some_and(|time| time.elapsed() < self.marker.trust_for) { Ok(()) } else { self.check().await }
+        if seen_at.is_some_and(|time| time.elapsed() < TRUST_FOR) { Ok(()) } else { self.check().await }
     }
 
     /// Once its volume is unmounted, a write makes the folders anew beneath the mount point, and succeeds.
     pub(super) async fn check_written(&self, key: &str) -> Result<(), Error> {
         let Some(folder) = &self.folder else { return Ok(()) };
         let (marker, object) = (folder.join(KEY), folder.join(key));
-        if tokio::task::spawn_blocking(move || marker.exists() && object.exists()).await.map_err(unreachable)? {
+        let look = move || std::fs::read(marker).ok().filter(|_| object.exists());
+        let found = tokio::task::spawn_blocking(look).await.map_err(unreachable)?;
+        if found.zip(self.marker.expected.get()).is_some_and(|(found, expected)| names(&found, expected)) {
             return Ok(());
         }
         self.remove(key).await?;
-        Err(unreachable("its volume went away during a write"))
+        self.check().await.and(Err(unreachable("its volume went away during a write")))
     }
 
     async fn compare(&self) -> Result<(), Error> {
@@ -75,7 +83,7 @@ impl Store {
 
     async fn expect_marker(&self, expected: &str) -> Result<(), Error> {
         match async { self.objects.get(&KEY.into()).await?.bytes().await }.await {
-            Ok(found) if found.trim_ascii() == expected.as_bytes() => Ok(()),
+            Ok(found) if names(&found, expected) => Ok(()),
             Ok(_) => Err(unreachable(format!("its marker `{KEY}` is another installation's"))),
             Err(object_store::Error::NotFound { .. }) => {
                 Err(unreachable(format!("it has no marker `{KEY}`, which should hold {expected}")))
@@ -83,4 +91,8 @@ impl Store {
             Err(error) => Err(unreachable(error)),
         }
     }
+}
+
+fn names(marker: &[u8], installation: &str) -> bool {
+    marker.trim_ascii() == installation.as_bytes()
 }

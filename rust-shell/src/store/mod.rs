@@ -10,7 +10,6 @@ mod write;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
@@ -47,12 +46,11 @@ pub struct Store {
 
 impl Store {
     pub fn open(location: &Location, db: PgPool, marking: Marking) -> anyhow::Result<Self> {
-        // A volume can be unmounted under a running process, while a bucket's name stays what it was.
-        let (trust_marker_for, part_bytes, folder) = match location {
-            Location::Folder(folder) => (Duration::ZERO, PIECE, Some(folder.clone())),
-            Location::Bucket(_) => (Duration::from_secs(10), 5 << 20, None),
+        let (part_bytes, folder) = match location {
+            Location::Folder(folder) => (PIECE, Some(folder.clone())),
+            Location::Bucket(_) => (5 << 20, None),
         };
-        let marker = Arc::new(marker::Marker::new(db, marking, trust_marker_for));
+        let marker = Arc::new(marker::Marker::new(db, marking));
         Ok(Self { objects: backend::open(location)?, marker, part_bytes, folder })
     }
 
@@ -82,9 +80,16 @@ impl Store {
         self.objects.list(Some(&"files".into())).map_err(unreachable).boxed()
     }
 
+    async fn explain(&self, key: &str, error: object_store::Error) -> Error {
+        match error {
+            object_store::Error::NotFound { .. } => self.explain_absence(key).await,
+            other => unreachable(other),
+        }
+    }
+
     /// An object counts as missing only from a store that is known to be ours, before a second look and after it: a
     /// volume may have come back since the first.
-    async fn explain(&self, key: &str, error: object_store::Error) -> Error {
+    async fn explain_absence(&self, key: &str) -> Error {
         let look_again = async {
             self.check().await?;
             match self.objects.head(&path(key)?).await {
@@ -92,10 +97,7 @@ impl Store {
                 _ => Err(unreachable("it was away for a moment")),
             }
         };
-        match error {
-            object_store::Error::NotFound { .. } => look_again.await.err().unwrap_or(Error::Missing),
-            other => unreachable(other),
-        }
+        look_again.await.err().unwrap_or(Error::Missing)
     }
 }
 

@@ -1,17 +1,21 @@
 //! Reads an object as whole blocks.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
-use object_store::{GetOptions, GetResultPayload};
+use object_store::GetOptions;
 use tokio::io::AsyncReadExt;
+use tokio::task::spawn_blocking;
 use tokio_util::io::StreamReader;
 
-use super::{BLOCK, Error, Store, path, unreachable};
+use super::{BLOCK, Error, PIECE, Store, path, unreachable};
 
 /// Every block but the last has exactly `BLOCK` bytes.
 pub type Blocks = BoxStream<'static, Result<Bytes, Error>>;
@@ -19,39 +23,58 @@ pub type Blocks = BoxStream<'static, Result<Bytes, Error>>;
 impl Store {
     /// The object's present size, and as much of `range` as it has. An error ends the stream.
     pub async fn blocks(&self, key: &str, range: Range<u64>) -> Result<(u64, Blocks), Error> {
+        let location = path(key)?;
+        if let Some(folder) = &self.folder {
+            return match file_blocks(folder.join(key), range).await {
+                Err(error) if error.kind() == ErrorKind::NotFound => Err(self.explain_absence(key).await),
+                opened => opened.map_err(unreachable),
+            };
+        }
         let options = GetOptions { range: (range.start > 0).then(|| range.clone().into()), ..GetOptions::default() };
-        let object = match self.objects.get_opts(&path(key)?, options).await {
+        let object = match self.objects.get_opts(&location, options).await {
             Ok(object) => object,
             // Stores refuse a range that starts past the end, each in its own words.
             Err(_) if range.start > 0 && self.size(key).await? <= range.start => return Err(Error::Altered),
             Err(error) => return Err(self.explain(key, error).await),
         };
-        let length = range.end.min(object.meta.size).saturating_sub(range.start);
-        let sizes = stream::iter((0..length).step_by(BLOCK as usize)).map(move |start| (length - start).min(BLOCK));
-        let blocks = match object.payload {
-            // The library's own stream would hop threads for every 8 KiB.
-            GetResultPayload::File(mut file, _) => {
-                file.seek(SeekFrom::Start(range.start)).map_err(unreachable)?;
-                let file = Arc::new(file);
-                sizes.then(move |size| read_file(file.clone(), size)).boxed()
-            }
-            GetResultPayload::Stream(body) => {
-                let reader = StreamReader::new(body.map_err(std::io::Error::other));
-                stream::try_unfold((sizes, reader), async |(mut sizes, mut reader)| {
-                    let Some(size) = sizes.next().await else { return Ok(None) };
-                    let mut block = vec![0; size as usize];
-                    reader.read_exact(&mut block).await?;
-                    Ok(Some((block, (sizes, reader))))
-                })
-                .boxed()
-            }
-        };
-        Ok((object.meta.size, blocks.map_ok(Bytes::from).map_err(unreachable).boxed()))
+        let size = object.meta.size;
+        let reader = StreamReader::new(object.into_stream().map_err(io::Error::other));
+        let blocks = stream::try_unfold((spans(range, size), reader), async |(mut spans, mut reader)| {
+            let Some((_, length)) = spans.next() else { return Ok(None) };
+            let mut block = vec![0; length];
+            reader.read_exact(&mut block).await.map_err(unreachable)?;
+            Ok(Some((block.into(), (spans, reader))))
+        });
+        Ok((size, blocks.boxed()))
     }
 }
 
-async fn read_file(file: Arc<std::fs::File>, size: u64) -> std::io::Result<Vec<u8>> {
-    // Allocated here, because the allocator keeps freed memory for each of the many blocking threads.
-    let mut block = vec![0; size as usize];
-    tokio::task::spawn_blocking(move || (&*file).read_exact(&mut block).map(|()| block)).await?
+/// Where each block starts, and its length.
+fn spans(range: Range<u64>, size: u64) -> impl Iterator<Item = (u64, usize)> + use<> {
+    let end = range.end.min(size);
+    (range.start..end).step_by(BLOCK as usize).map(move |start| (start, (end - start).min(BLOCK) as usize))
+}
+
+/// The library would hop threads to open the file, and again for every 8 KiB. Here a small file takes one hop.
+async fn file_blocks(path: PathBuf, range: Range<u64>) -> io::Result<(u64, Blocks)> {
+    let is_small = range.end - range.start <= PIECE as u64;
+    let open = move || {
+        let file = File::open(path)?;
+        let metadata =
+            file.metadata().and_then(|it| if it.is_dir() { Err(ErrorKind::NotFound.into()) } else { Ok(it) })?;
+        let mut spans = spans(range, metadata.len());
+        let first = is_small.then(|| spans.next()).flatten().map(|(start, length)| fill(&file, vec![0; length], start));
+        io::Result::Ok((Arc::new(file), metadata.len(), first, spans))
+    };
+    let (file, size, first, spans) = spawn_blocking(open).await??;
+    let rest = stream::iter(spans).then(move |(start, length)| {
+        // Allocated here, because the allocator keeps freed memory for each of the many blocking threads.
+        let (file, block) = (file.clone(), vec![0; length]);
+        async move { spawn_blocking(move || fill(&file, block, start)).await? }
+    });
+    Ok((size, stream::iter(first).chain(rest).map_err(unreachable).boxed()))
+}
+
+fn fill(file: &File, mut block: Vec<u8>, start: u64) -> io::Result<Bytes> {
+    file.read_exact_at(&mut block, start).map(|()| block.into())
 }

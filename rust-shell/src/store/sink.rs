@@ -30,7 +30,7 @@ pub struct Sink {
 impl Store {
     /// Starts an object under a key that SQL has just minted, so that nothing is ever overwritten.
     pub async fn sink(&self, key: String) -> Result<Sink, Error> {
-        self.check_unless_recent().await?;
+        self.check_before_writing().await?;
         Ok(Sink { store: self.clone(), path: path(&key)?, piece: Vec::new(), spool: None, spooled: 0, upload: None })
     }
 }
