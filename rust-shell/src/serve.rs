@@ -72,7 +72,7 @@ impl Server {
         if runs(Role::Webhooks) {
             let db = db::pool(config, "webhooks").await?;
             health.databases.push(db.clone());
-            server.tasks.spawn(telemetry::watch_webhooks(db.clone(), shutdown.clone()));
+            server.tasks.spawn(telemetry::watch::webhooks(db.clone(), shutdown.clone()));
             server.tasks.spawn(crate::webhooks::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Drainer) {
@@ -83,7 +83,7 @@ impl Server {
         if runs(Role::Verifier) {
             let db = db::pool(config, "verifier").await?;
             health.databases.push(db.clone());
-            server.tasks.spawn(telemetry::watch_chain(db.clone(), shutdown.clone()));
+            server.tasks.spawn(telemetry::watch::chain(db.clone(), shutdown.clone()));
             server.tasks.spawn(Verifier::start(db, config, shutdown.clone()).await?.run());
         }
         if runs(Role::Archiver) {
@@ -95,9 +95,9 @@ impl Server {
         for role in Role::value_variants().iter().filter(|role| runs(**role)).filter_map(Role::to_possible_value) {
             telemetry::announce(role.get_name());
         }
-        server.tasks.spawn(telemetry::watch_databases(health.databases.clone(), shutdown.clone()));
+        server.tasks.spawn(telemetry::watch::databases(health.databases.clone(), shutdown.clone()));
         if let Some((db, _)) = &health.files {
-            server.tasks.spawn(telemetry::watch_backlog(db.clone(), shutdown.clone()));
+            server.tasks.spawn(telemetry::watch::backlog(db.clone(), shutdown.clone()));
         }
         tracing::info!(address = %listener.local_addr()?, version = crate::VERSION, "listening");
         server.tasks.spawn(http::serve(listener, http::router(config, api, health), config.clone(), shutdown));

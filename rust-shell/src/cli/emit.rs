@@ -20,7 +20,7 @@ pub(super) async fn run(listen: Option<SocketAddr>, global: &Global) -> Result<(
         let listener = serve::listen(address).await?;
         let health = Health { databases: vec![db], files: None, shutdown: shutdown.clone() };
         telemetry::announce("emitter");
-        tokio::spawn(telemetry::watch_databases(health.databases.clone(), shutdown.clone()));
+        tokio::spawn(telemetry::watch::databases(health.databases.clone(), shutdown.clone()));
         tokio::spawn(http::serve(listener, http::router(&config, None, health), config.clone(), shutdown.clone()));
     }
     tracing::info!(version = crate::VERSION, "emitting anchors");

@@ -69,7 +69,7 @@ async fn readiness(State(health): State<Health>) -> impl IntoResponse {
 async fn scrape(State(health): State<Health>) -> impl IntoResponse {
     if let Some((db, _)) = &health.files {
         // With the database down, the last values stand and the counters are still worth having.
-        let _ = telemetry::sample_backlog(db).await;
+        let _ = telemetry::watch::sample_backlog(db).await;
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::render())
 }
