@@ -43,8 +43,22 @@ impl Rig {
         let (clamd_folder, postgres_folder) = (folder.path().join("clamd"), folder.path().join("postgres"));
         let (clamd, postgres) =
             tokio::try_join!(Clamd::start(&binary, clamd_folder), Postgres::start(&postgres_folder, &settings))?;
+        warm_up(&postgres).await?;
         Ok(Self { options, binary, postgres, clamd, peak_memory: Cell::new(0), folder })
     }
+}
+
+/// A new cluster must create and zero each WAL segment, with every commit waiting, and has yet to touch its buffers.
+async fn warm_up(postgres: &Postgres) -> Result<()> {
+    let mut db = postgres.connect("postgres").await?;
+    for statement in [
+        "create table warm (line text); insert into warm select repeat('x', 1000) from generate_series(1, 800000)",
+        "drop table warm",
+        "checkpoint",
+    ] {
+        sqlx::raw_sql(statement).execute(&mut db).await?;
+    }
+    Ok(())
 }
 
 /// The binary, with none of the caller's settings.

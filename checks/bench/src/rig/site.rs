@@ -26,6 +26,7 @@ pub enum Kind {
     Minio,
     /// On a folder. Uploads stay pending.
     NoScanner,
+    MinioWithoutScanner,
 }
 
 pub struct Site<'r> {
@@ -54,7 +55,7 @@ impl<'r> Site<'r> {
         let api =
             Api::new(format!("http://{address}"), token)?.with_console(&db, &folder.path().join("actor.pem")).await?;
         let minio = match kind {
-            Kind::Minio => Some(Minio::start(&folder.path().join("minio")).await?),
+            Kind::Minio | Kind::MinioWithoutScanner => Some(Minio::start(&folder.path().join("minio")).await?),
             _ => None,
         };
         let mut settings = vec![
@@ -77,7 +78,7 @@ impl<'r> Site<'r> {
 
     /// Starts the server and the emitter. Returns once any scanner is fit and every family has its genesis.
     pub async fn serve(&mut self, kind: Kind) -> Result<()> {
-        let (scans, postgres) = (kind != Kind::NoScanner, &self.rig.postgres);
+        let (scans, postgres) = (matches!(kind, Kind::Folder | Kind::Minio), &self.rig.postgres);
         let (mut serve, mut emit) = (self.command(&["serve"]), self.command(&["emit"]));
         serve.args(SERVER_ROLES.iter().filter(|role| scans || **role != "scanner").flat_map(|role| ["--role", role]));
         emit.env("LAZARETTO_SIGNING_KEY", self.folder.path().join("key.pem")).env("LAZARETTO_SIGN_PURGES", "true");
@@ -94,6 +95,16 @@ impl<'r> Site<'r> {
                 && sqlx::query_scalar(ready).bind(scans).fetch_one(&self.db).await.unwrap_or(false)
         };
         self.daemons[0].wait_until(Duration::from_secs(300), is_ready).await
+    }
+
+    /// A login as an application has it: bound to the family `audit`.
+    pub fn logger_url(&self) -> String {
+        self.rig.postgres.url_as(&format!("{}_as_logger", self.name), &self.rig.postgres.password, &self.name)
+    }
+
+    /// What the names of rows say of the store.
+    pub fn store(&self) -> &'static str {
+        if self.minio.is_some() { "MinIO" } else { "folder" }
     }
 
     pub fn stop(&mut self) {
@@ -225,7 +236,9 @@ async fn install(rig: &Rig, name: &str) -> Result<(PgPool, String)> {
     let (password, roles) = (&rig.postgres.password, SERVER_ROLES.map(|role| format!("{name}_{role}")).join(", "));
     let logins = format!(
         "create role {name}_as_serve login password '{password}' in role {roles};
-         create role {name}_as_emit login password '{password}' in role {name}_emitter"
+         create role {name}_as_emit login password '{password}' in role {name}_emitter;
+         create role {name}_as_logger login password '{password}' in role {name}_logger;
+         select chain.bind_logger('{name}_as_logger', 'audit')"
     );
     sqlx::raw_sql(AssertSqlSafe(logins)).execute(&db).await?;
     let key = "select secret

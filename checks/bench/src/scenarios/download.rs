@@ -2,8 +2,10 @@
 
 use std::hint::black_box;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use aws_lc_rs::digest::{SHA256, digest};
+use futures::TryStreamExt;
+use object_store::ObjectStoreExt;
 
 use crate::content::{self, HUGE, SMALL};
 use crate::measure::{Latencies, Sample};
@@ -52,6 +54,25 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
         report.add(Row::new(format!("Download from the console, {name}"), console).beside("the API", api));
         let saving = Latencies::of(site, count, save).await?.median();
         report.add(Row::new(format!("`files download`, {name}"), saving).beside("the API, saving nothing", api));
+    }
+    Ok(())
+}
+
+pub async fn on_minio(site: &Site<'_>, report: &Report) -> Result<()> {
+    let bucket = &site.minio.as_ref().context("the site has a MinIO")?.bucket;
+    for (name, size, count) in [("4 KiB", SMALL, 100), ("100 MB", HUGE, 7)] {
+        let (count, file, key) = (site.rig.options.count(count), content::unique(size), "bare/download".into());
+        bucket.put(&key, file.clone().into()).await?;
+        let path = format!("/v1/files/{}/content", site.api.upload_and_wait(file).await?);
+        let download = async |_| {
+            ensure!(site.api.fetch(&path).await? == size, "a download was cut short");
+            Ok(())
+        };
+        let get = async |_| Ok(bucket.get(&key).await?.into_stream().try_for_each(async |_| Ok(())).await?);
+        site.rest().await;
+        let (ours, bare) = (Latencies::of(site, count, download).await?, Latencies::of(site, count, get).await?);
+        let row = Row::new(format!("Verified download from MinIO, {name}"), ours.median());
+        report.add(row.beside("a bare GET", bare.median()));
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ const BATCH: usize = 1000;
 /// At its leanest: one round trip, no validation, and no index to search by.
 const USUAL_DESIGN: &str = "
     create table usual_log (id bigserial primary key, at timestamptz, payload jsonb, previous_hash bytea, hash bytea);
-    create function usual_append(p_payload jsonb) returns void language plpgsql as $$
+    create function usual_append(p_payload jsonb) returns void language plpgsql security definer as $$
     declare
         v_previous bytea;
     begin
@@ -29,10 +29,11 @@ const USUAL_DESIGN: &str = "
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     let options = &site.rig.options;
-    let (usual_count, single_count) = (options.count(10_000), options.count(25_000));
-    let batched_count = options.count(100) * BATCH;
+    let (usual_count, single_count) = (options.count(20_000), options.count(50_000));
+    let batched_count = options.count(200) * BATCH;
     site.sql(USUAL_DESIGN).await?;
-    let connecting = (0..SQL_CLIENTS).map(|_| PgConnection::connect(&site.db_url));
+    let url = site.logger_url();
+    let connecting = (0..SQL_CLIENTS).map(|_| PgConnection::connect(&url));
     let mut clients = futures::future::try_join_all(connecting).await?;
 
     let [mut usual, mut single, mut batched] = std::array::from_fn(|_| Sample::default());
@@ -76,7 +77,7 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
 
 /// The rows above have one small shape of event, which is the cheapest to make canonical.
 async fn varied(site: &Site<'_>, clients: &mut [PgConnection], report: &Report) -> Result<()> {
-    for (name, padding, batch, batches) in [("with ids and 50 shapes", 0, BATCH, 30), ("of 10 KB", 10_000, 50, 20)] {
+    for (name, padding, batch, batches) in [("with ids and 50 shapes", 0, BATCH, 60), ("of 10 KB", 10_000, 50, 100)] {
         let count = site.rig.options.count(batches) * batch;
         let events: Vec<String> = (0..count).map(|number| content::varied_event(number, padding)).collect();
         let append = async |client: &mut PgConnection, number: usize| {

@@ -1,5 +1,6 @@
 //! What is timed. Each scenario has an installation of its own.
 
+mod bucket_import;
 mod custody;
 mod decisions;
 mod dev;
@@ -10,6 +11,7 @@ mod idle;
 mod intake;
 mod latency;
 mod long_transaction;
+mod rechecks;
 mod resumable;
 mod scale;
 mod uploads;
@@ -40,6 +42,12 @@ pub enum Scenario {
     HugeFiles,
     /// Resumable uploads
     Tus,
+    /// Resumable uploads and downloads on MinIO
+    MinioTransfers,
+    /// Rechecks
+    Rechecks,
+    /// `import` from MinIO
+    BucketImport,
     /// `upload`, `import` and the console's form
     Intake,
     /// Export, audit, archive and purge
@@ -61,7 +69,8 @@ impl Scenario {
 
     pub async fn run(self, rig: &Rig, report: &Report) -> Result<()> {
         let kind = match self {
-            Self::Minio => Kind::Minio,
+            Self::Minio | Self::MinioTransfers => Kind::Minio,
+            Self::BucketImport => Kind::MinioWithoutScanner,
             Self::Events | Self::Scale | Self::Intake | Self::Custody | Self::Feed | Self::Dev => Kind::NoScanner,
             _ => Kind::Folder,
         };
@@ -75,6 +84,9 @@ impl Scenario {
             Self::Scale => scale::run(site, report).await,
             Self::HugeFiles => latency::beside_huge_files(site, report).await,
             Self::Tus => resumable::run(site, report).await,
+            Self::MinioTransfers => resumable::run(site, report).await.and(download::on_minio(site, report).await),
+            Self::Rechecks => rechecks::run(site, report).await,
+            Self::BucketImport => bucket_import::run(site, report).await,
             Self::Intake => intake::run(site, report).await,
             Self::Custody => custody::run(site, report).await,
             Self::Feed => feed::run(site, report).await,

@@ -18,7 +18,7 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
         let whole = async |_: &mut (), _| site.api.upload_and_wait(content::unique(size)).await.map(drop);
         let plain = async |_| share(&mut [(); 8], count, whole).await;
         let [ours, plain] = Sample::in_turns(site, count, resumable, plain).await?.map(|sample| sample.rate("files"));
-        let work = format!("tus to the verdict, {} MB in requests of up to 5 MB", size as f64 / 1e6);
+        let work = format!("tus to the verdict, {}, {} MB in requests of up to 5 MB", site.store(), size as f64 / 1e6);
         report.add(Row::new(work, ours).beside("one POST with `wait`", plain));
     }
     Ok(())

@@ -39,7 +39,9 @@ const API: [(&str, Path, &str); 11] = [
     ("attest", |it, n| format!("/v1/chain/attest?family=audit&event_id={}", it.event_id(n % it.events)), "jws"),
 ];
 
-const CONSOLE: [(&str, Path, &str); 6] = [
+const UNTARGETED: [(&str, Path, &str); 8] = [
+    ("a history of 100 events", |it, _| format!("/v1/files/{}/history", it.file_with_history()), "file.downloaded"),
+    ("a page of the feed", |_, _| "/v1/events?after=start".into(), "file.downloaded"),
     ("the console's overview", |_, _| "/console".into(), "audit"),
     ("the console's files", |_, _| "/console/files".into(), "letter-"),
     ("the console's search, a common name", |_, _| "/console/files?search=letter".into(), "letter-"),
@@ -68,7 +70,7 @@ pub async fn run(large: &mut Site<'_>, report: &Report) -> Result<()> {
     let first_visit =
         async |site: &Site<'_>| Latencies::of(site, 1, async |_| site.api.fetch("/console").await.map(drop)).await;
     pair.add("the console's overview, first visit", None, &[first_visit(&small).await?, first_visit(large).await?]);
-    for (requests, target) in [(&API[..], Some(TARGET)), (&CONSOLE[..], None)] {
+    for (requests, target) in [(&API[..], Some(TARGET)), (&UNTARGETED[..], None)] {
         for (name, path, expected) in requests {
             let get = async |site: &Site<'_>, seeded| {
                 let request = site.api.request(Method::GET, &path(seeded, rand::random::<u32>() as usize));

@@ -37,6 +37,12 @@ impl Seeded {
         tokio::try_join!(seeded.write_files(&mut one), seeded.write_events(&mut other))?;
         // Only with both committed can vacuum mark the pages as visible to all.
         site.sql("vacuum analyze quarantine.files, quarantine.rechecks").await?;
+        site.sql(&format!(
+            "select quarantine._announce(files, quarantine._service('bench'), 'file.downloaded')
+             from quarantine.files, generate_series(1, 100) where id = '{}'",
+            seeded.file_with_history()
+        ))
+        .await?;
         site.sql("checkpoint").await?;
         site.serve(Kind::NoScanner).await?;
         site.anchored().await?;
@@ -51,9 +57,13 @@ impl Seeded {
         Uuid::from_u128((self.event_time(number).timestamp_millis() as u128) << 80 | 7 << 76 | number as u128)
     }
 
+    pub fn file_with_history(self) -> Uuid {
+        self.event_id(1)
+    }
+
     /// One in 50 is held. All but the numbers in names and folders is the same for each.
     async fn write_files(self, db: &mut PgConnection) -> Result<()> {
-        let (files, began) = (self.files, self.began);
+        let (files, began, first) = (self.files, self.began, self.file_with_history());
         let rebuild = drop_indexes(db, "quarantine.files").await?;
         let insert = format!(
             "insert into quarantine.files (
@@ -61,7 +71,8 @@ impl Seeded {
                 upload_state, scan_status, reason, was_held, media_type, block_digests, backend, engine, definitions,
                 definitions_at, scanned_at
             )
-            select quarantine._first_id_at(at), at, 'default', 'letter-' || n || '.pdf', 'case-' || n / {FILES_A_FOLDER},
+            select case n when 0 then '{first}' else quarantine._first_id_at(at) end, at,
+                'default', 'letter-' || n || '.pdf', 'case-' || n / {FILES_A_FOLDER},
                 'uploader', 'bench', 'files/seeded/' || n, 200000, sha256(n::text::bytea), null, 'complete',
                 case when held then 'skipped' else 'clean' end, case when held then 'encrypted' end, held,
                 'application/pdf', sha256(''), 'clamd', '1.4.6', '1', at, at
