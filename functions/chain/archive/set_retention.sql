@@ -16,7 +16,10 @@ begin
         raise exception 'retention has only retention_floor, archive_after and purge_after'
             using errcode = 'LC007', hint = 'The view chain.family_list shows them.';
     end if;
-    v_family := jsonb_populate_record(v_family, p_changes);
+    perform chain._require_clear_units('chain.families', p_changes, 'LC007');
+    v_family := jsonb_populate_record(v_family, case
+        when p_changes ->> 'purge_after' = 'never' then p_changes || '{"purge_after": null}' else p_changes
+    end);
 
     update chain.families
     set retention_floor = v_family.retention_floor, archive_after = v_family.archive_after,
@@ -40,5 +43,5 @@ end;
 $$;
 
 comment on function chain.set_retention(text, jsonb) is
-'Changes when a family''s events are archived and purged, such as {"purge_after": "8 years"}. A null purge_after keeps
-them for good.';
+'Changes when a family''s events are archived and purged, such as {"purge_after": "8 years"}. A purge_after of never,
+or null, keeps them for good.';

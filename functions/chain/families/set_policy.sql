@@ -20,6 +20,7 @@ begin
             using errcode = 'LC007', hint = 'The view chain.settings lists them.';
     end if;
 
+    perform chain._require_clear_units('chain.policy', p_changes, 'LC007');
     v_new := jsonb_populate_record(v_old, p_changes);
     if v_new is distinct from v_old then
         delete from chain.policy;

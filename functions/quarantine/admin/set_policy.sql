@@ -12,23 +12,12 @@ declare
     v_old quarantine.policy;
     v_new quarantine.policy;
     v_changes jsonb;
-    v_unclear text;
     v_rule text;
 begin
     select * into v_old from quarantine.policy for update;
     v_old.removing := (select removing from quarantine.current_policy);
     perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
-
-    -- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once bytes that were meant to be kept.
-    select key into v_unclear
-    from jsonb_each_text(p_changes)
-    join pg_attribute on attrelid = 'quarantine.policy'::regclass and attname = key
-    where atttypid in ('interval'::regtype, 'interval[]'::regtype)
-        and value ~ '(^|[,["])\s*[0-9.]*[1-9][0-9.]*\s*([],"]|$)|[0-9]\s*M\M';
-    if found then
-        raise exception '% needs a clear unit', v_unclear
-            using errcode = 'LZ910', hint = 'Write it like 90s, 30 days or 3 months. Nothing was changed.';
-    end if;
+    perform chain._require_clear_units('quarantine.policy', p_changes, 'LZ910');
 
     v_new := jsonb_populate_record(v_old, (select jsonb_object_agg(key, case
         when jsonb_typeof(value) <> 'string' then value

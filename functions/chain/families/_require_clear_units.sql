@@ -1,0 +1,27 @@
+-- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once what was meant to be kept.
+create or replace function chain._require_clear_units(
+    p_table regclass,
+    p_changes jsonb,
+    p_sqlstate text
+)
+returns void
+language plpgsql
+stable
+as $$
+declare
+    v_name text;
+begin
+    select key into v_name
+    from jsonb_each_text(p_changes)
+    join pg_attribute on attrelid = p_table and attname = key
+    where atttypid in ('interval'::regtype, 'interval[]'::regtype)
+        and value ~ '(^|[,["])\s*[0-9.]*[1-9][0-9.]*\s*([],"]|$)|[0-9]\s*M\M';
+    if found then
+        raise exception '% needs a clear unit', v_name
+            using errcode = p_sqlstate, hint = 'Write it like 90s, 30 days or 3 months. Nothing was changed.';
+    end if;
+end;
+$$;
+
+comment on function chain._require_clear_units(regclass, jsonb, text) is
+'Refuses changes to a table of settings in which a duration has no unit, or one that is easily misread.';
