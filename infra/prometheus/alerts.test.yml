@@ -20,7 +20,7 @@ tests:
       - {series: lazaretto_stuck_webhooks, values: 0x70 1x19}
       - {series: lazaretto_backlog_late, values: 0x90}
       - {series: lazaretto_scanner_fit, values: 1x79 0x3 1x7}
-      - {series: lazaretto_definitions_age_seconds, values: 86400+60x90}
+      - {series: lazaretto_definitions_aging, values: 0x70 1x19}
       - {series: lazaretto_scanning_off, values: 0x90}
       - {series: lazaretto_rechecks_paused, values: 0x90}
       - {series: 'lazaretto_scan_outcomes_total{outcome="infected",reason="malware_detected"}', values: 0+1x90}
@@ -69,13 +69,14 @@ tests:
       - {series: lazaretto_stuck_webhooks, values: 0x9 1x40}
       - {series: lazaretto_backlog_late, values: 0x9 1x40}
       - {series: lazaretto_scanner_fit, values: 1x9 0x40}
-      - {series: lazaretto_definitions_age_seconds, values: 172500+60x50}
+      - {series: lazaretto_definitions_aging, values: 0x9 1x40}
       - {series: lazaretto_scanning_off, values: 0x49 1}
       - {series: lazaretto_removing_off, values: 0x9 1x40}
       - {series: lazaretto_rechecks_paused, values: 0x49 1}
       - {series: 'lazaretto_scan_outcomes_total{outcome="deferred",reason="fault"}', values: _x45 5x5}
       - {series: lazaretto_damaged_objects_total, values: 0x49 1}
       - {series: 'lazaretto_chain_parked_events{family="audit"}', values: 0x9 1x40}
+      - {series: 'lazaretto_chain_successions_total{family="audit"}', values: 0x49 1}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing", alertname!="LazarettoRoleMissing"})
         eval_time: 50m
@@ -93,6 +94,7 @@ tests:
           - {labels: '{alertname="LazarettoScansFaulting"}', value: 1}
           - {labels: '{alertname="LazarettoObjectDamaged"}', value: 1}
           - {labels: '{alertname="LazarettoEventsParked"}', value: 1}
+          - {labels: '{alertname="LazarettoChainReplaced"}', value: 1}
 
   - name: the first error of a reason counts, as does a later one
     interval: 1m

@@ -70,11 +70,11 @@ groups:
           runbook: docs/runbook.md#a-scanner-is-unfit
 
       - alert: LazarettoDefinitionsStale
-        expr: lazaretto_definitions_age_seconds > 2 * 86400
+        expr: lazaretto_definitions_aging == 1
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: "The definitions of {{ $labels.instance }} are over two days old."
+          summary: "The definitions of {{ $labels.instance }} are older than definitions_warn_age."
           runbook: docs/runbook.md#definitions-go-stale
 
       - alert: LazarettoScanningOff
@@ -140,6 +140,13 @@ groups:
         annotations:
           summary: "The audit chain {{ $labels.family }} is breached."
           runbook: docs/runbook.md#the-chain-is-breached
+
+      - alert: LazarettoChainReplaced
+        expr: max by (family) (increase(lazaretto_chain_successions_total[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The audit chain {{ $labels.family }} was sealed, and a successor has taken its place."
+          runbook: docs/runbook.md#the-chain-was-replaced
 
       - alert: LazarettoChainFailing
         expr: max by (family) (lazaretto_chain_failing == 1 unless lazaretto_chain_breached == 1)

@@ -38,6 +38,7 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_pending_files", "Files that wait for a verdict");
     describe_gauge!("lazaretto_oldest_pending_age_seconds", "How long the oldest of them has waited");
     describe_gauge!("lazaretto_definitions_age_seconds", "The age of this worker's definitions");
+    describe_gauge!("lazaretto_definitions_aging", "1 while they are older than definitions_warn_age");
     describe_gauge!("lazaretto_scanner_fit", "1 while this worker's clamd and store are fit for scanning");
     describe_gauge!("lazaretto_removing_off", "1 while no bytes are removed, as after a restore");
     describe_gauge!("lazaretto_rechecks_paused", "1 while a burst of detections has rechecks paused");
@@ -50,6 +51,7 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_chain_failing", "1 while the family's status does not pass");
     describe_gauge!("lazaretto_chain_parked_events", "Events that wait for an operator's decision");
     describe_counter!("lazaretto_chain_breaches_total", "Breaches that this verifier has latched");
+    describe_counter!("lazaretto_chain_successions_total", "Successors to a sealed chain that this verifier has met");
     // Prometheus sees no rise in a counter that starts at one.
     counter!("lazaretto_damaged_objects_total").increment(0);
 }

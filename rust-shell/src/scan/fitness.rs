@@ -57,6 +57,7 @@ impl Reporter {
             }
         }
         metrics::gauge!("lazaretto_scanner_fit").set(u8::from(fitness.problem.is_none()));
+        metrics::gauge!("lazaretto_definitions_aging").set(u8::from(fitness.definitions_aging));
         if let Some(dated) = report.clamd.and_then(|proof| proof.provenance.version.definitions_at) {
             metrics::gauge!("lazaretto_definitions_age_seconds").set((chrono::Utc::now() - dated).as_seconds_f64());
         }

@@ -55,14 +55,13 @@ pub async fn backlog(db: PgPool, shutdown: CancellationToken) {
 
 pub async fn databases(databases: Vec<PgPool>, shutdown: CancellationToken) {
     while rest(&shutdown).await {
-        let pings = futures::future::try_join_all(databases.iter().map(|db| sqlx::query("select").execute(db)));
-        gauge!("lazaretto_database_up").set(u8::from(sample(&shutdown, pings).await.is_some()));
+        gauge!("lazaretto_database_up")
+            .set(u8::from(sample(&shutdown, crate::db::ping_all(&databases)).await.is_some()));
     }
 }
 
 pub async fn webhooks(db: PgPool, shutdown: CancellationToken) {
-    let query = "select count(*) from quarantine.webhook_list
-                 where state = 'failing' or paused_for in ('endpoint_gone', 'cursor_gone')";
+    let query = "select count(*) from quarantine.webhook_list where stuck";
     while rest(&shutdown).await {
         if let Some(stuck) = sample(&shutdown, sqlx::query_scalar::<_, i64>(query).fetch_one(&db)).await {
             gauge!("lazaretto_stuck_webhooks").set(stuck as f64);
@@ -85,6 +84,7 @@ pub async fn chain(db: PgPool, shutdown: CancellationToken) {
             gauge!("lazaretto_chain_failing", &labels).set(u8::from(failing));
             gauge!("lazaretto_chain_parked_events", &labels).set(parked as f64);
             counter!("lazaretto_chain_breaches_total", &labels).increment(0);
+            counter!("lazaretto_chain_successions_total", &labels).increment(0);
         }
     }
 }

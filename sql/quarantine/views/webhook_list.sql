@@ -7,6 +7,7 @@ select
     timeout,
     case when paused_for is not null then 'paused' when failures > 0 then 'failing' else 'active' end as state,
     paused_for,
+    coalesce(paused_for <> 'operator', failures > 0) as stuck,
     delivered,
     last_delivered_at,
     failures,
@@ -18,4 +19,5 @@ select
 from quarantine.webhooks;
 
 comment on view quarantine.webhook_list is
-'Endpoints and how their deliveries are going, without their secrets. A null tenant is the operators.';
+'Endpoints and how their deliveries are going, without their secrets. A null tenant is the operators. One is
+stuck while it fails, or a fault has paused it.';

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::census::{Census, Epoch};
 use super::finding::{Halt, Kind};
-use super::remote::Remote;
+use super::remote::{Remote, central_name};
 use super::topology::Log;
 use super::{Trust, walk};
 use crate::chain::anchor::{Keyring, Signed};
@@ -222,9 +222,9 @@ impl Anchors<'_> {
         }
         // The database's owner can start a successor unaided, so it is never passed over in silence.
         if let Some(succession) = &signed.manifest.succeeds {
-            let (family, incident) = (&self.log.family, succession.incident_id);
+            let (family, incident) = (central_name(self.remote, self.log), succession.incident_id);
             tracing::error!(family, incident, instance = %self.log.instance_id, "a successor replaces a sealed chain");
-            metrics::counter!("lazaretto_chain_successions_total", "family" => family.clone()).increment(1);
+            metrics::counter!("lazaretto_chain_successions_total", "family" => family).increment(1);
         }
         if let Some(remote) = self.remote {
             return remote.confirm(self.pool, token, signed).await;

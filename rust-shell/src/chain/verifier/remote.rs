@@ -66,11 +66,6 @@ impl Verifier {
         Halt::unless_held(mirror.bind(sqlx::types::Json(census)).bind(backlog).fetch_one(&self.pool).await)
     }
 
-    /// The family's name in the central database.
-    pub(super) fn central_name(&self, log: &Log) -> String {
-        self.application().map_or_else(|| log.family.clone(), |application| format!("{application}-{}", log.family))
-    }
-
     async fn meet(&self, family: &str) -> sqlx::Result<()> {
         let adopt = sqlx::query("select chain.remote_adopt($1, $2, $3)").bind(self.application()).bind(family);
         adopt.bind(self.read_log(family).await?).execute(&self.pool).await.map(drop)
@@ -79,4 +74,9 @@ impl Verifier {
     async fn read_log(&self, family: &str) -> sqlx::Result<Option<Value>> {
         sqlx::query_scalar("select chain.read_log($1)").bind(family).fetch_one(&self.source).await
     }
+}
+
+/// The family's name in the central database, for logs and metrics.
+pub(super) fn central_name(remote: Option<&Remote>, log: &Log) -> String {
+    remote.map_or_else(|| log.family.clone(), |remote| format!("{}-{}", remote.application, log.family))
 }

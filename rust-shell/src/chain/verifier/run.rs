@@ -4,6 +4,7 @@ use uuid::Uuid;
 
 use super::Verifier;
 use super::finding::{Finding, Halt};
+use super::remote::central_name;
 use super::topology::{DueShard, Log};
 use crate::chain::format::Tip;
 
@@ -79,7 +80,7 @@ impl Verifier {
             Err(Halt::Database(error)) => ("database_error", crate::db::describe(&error)),
             Err(Halt::Store(error)) => ("store_unreachable", error.to_string()),
         };
-        tracing::warn!(family = self.central_name(log), r#loop, error, "a verification run failed");
+        tracing::warn!(family = central_name(self.remote.as_ref(), log), r#loop, error, "a verification run failed");
         Ok(Some(code))
     }
 
@@ -87,7 +88,7 @@ impl Verifier {
         let Finding { kind, place, evidence } = finding;
         let (epoch, shard) = place.unzip();
         // First, because the database under suspicion may refuse to record it.
-        let family = self.central_name(log);
+        let family = central_name(self.remote.as_ref(), log);
         tracing::error!(family, ?kind, r#loop, epoch, shard, evidence, "the audit chain is breached");
         metrics::counter!("lazaretto_chain_breaches_total", "family" => family).increment(1);
 
