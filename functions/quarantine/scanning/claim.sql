@@ -17,6 +17,7 @@ returns table (
     scan boolean,
     alone boolean,
     large boolean,
+    recheck boolean,
     part_keys text[],
     part_sizes bigint[]
 )
@@ -85,7 +86,7 @@ begin
         return query
         select
             leased.file_id, leased.token, leased.generation, leased.object_key, leased.size_bytes,
-            was_held or not v_scanner.skips, leased.alone, leased.size_bytes > c_large,
+            was_held or not v_scanner.skips, leased.alone, leased.size_bytes > c_large, false,
             leased.part_keys, leased.part_sizes
         from quarantine._lease(v_ids, p_worker, v_policy.lease) as leased;
     end if;
@@ -94,8 +95,8 @@ begin
     v_free := case when v_free = 1 and not v_busy then 1 else least(v_free - 1, v_large_free) end;
     if v_scanner.fit and v_free > 0 then
         return query
-        select recheck.*, true, false, recheck.size_bytes > c_large, null::text[], null::bigint[]
-        from quarantine._claim_rechecks(p_worker, v_free) as recheck;
+        select due.*, true, false, due.size_bytes > c_large, true, null::text[], null::bigint[]
+        from quarantine._claim_rechecks(p_worker, v_free) as due;
     end if;
 end;
 $$;

@@ -33,6 +33,8 @@ pub struct Claim {
     pub alone: bool,
     #[serde(skip)]
     pub large: bool,
+    #[serde(skip)]
+    pub recheck: bool,
     /// With these, `object_key` is where to assemble them.
     #[serde(skip)]
     pub part_keys: Option<Vec<String>>,

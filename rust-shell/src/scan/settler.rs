@@ -42,6 +42,11 @@ impl Settler {
         self.due
     }
 
+    /// Nobody waits for a recheck in which clamd named nothing.
+    pub fn is_awaited(&self) -> bool {
+        self.gathered.iter().any(|(claimed, facts)| !claimed.claim.recheck || facts.signature.is_some())
+    }
+
     pub fn send(&mut self) {
         if self.due.take().is_some() {
             self.calls.spawn(report(self.scanner.clone(), std::mem::take(&mut self.gathered), self.give_up.clone()));

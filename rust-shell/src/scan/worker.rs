@@ -57,7 +57,8 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
     };
     while !shutdown.is_cancelled() {
         worker.start_waiting();
-        if worker.free_slots() > 0 || worker.settler.due().is_some_and(|due| due <= Instant::now()) {
+        let is_spare_time = worker.free_slots() > 0 && worker.settler.is_awaited();
+        if is_spare_time || worker.settler.due().is_some_and(|due| due <= Instant::now()) {
             worker.settler.send();
         }
         if let Err(error) = worker.fill_slots(&shutdown).await {

@@ -6,6 +6,7 @@ mod corpus;
 mod support;
 
 mod actors;
+mod backlog;
 mod bad_input;
 mod blind_spots;
 mod browsers;
