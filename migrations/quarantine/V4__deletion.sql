@@ -2,7 +2,7 @@ create table quarantine.deletions (
     object_key quarantine.object_key primary key,
     file_id uuid constraint a_deletion_is_of_a_real_file references quarantine.files,
     cause text not null constraint a_deletion_has_a_known_cause check (
-        cause in ('deleted', 'failed', 'infected', 'error', 'stray', 'assembled')
+        cause in ('deleted', 'failed', 'infected', 'error', 'stray', 'assembled', 'late_write')
     ),
     queued_at timestamptz not null default now(),
     -- Null while policy keeps the bytes for good.
@@ -10,7 +10,7 @@ create table quarantine.deletions (
     begun boolean not null default false,
     -- Its writer may not be done: frozen, say, or waiting for a store that is cut off. So it is removed twice.
     maybe_unwritten boolean not null default false,
-    constraint a_files_own_bytes_name_it check ((file_id is null) = (cause in ('stray', 'assembled')))
+    constraint a_files_own_bytes_name_it check ((file_id is null) = (cause in ('stray', 'assembled', 'late_write')))
 );
 
 create index deletions_due on quarantine.deletions (due_at) where due_at is not null;

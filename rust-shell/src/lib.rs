@@ -16,3 +16,9 @@ pub mod telemetry;
 pub mod webhooks;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The host, the process, and something to tell containers with the same of both apart.
+fn worker_name() -> String {
+    let host = nix::unistd::gethostname().unwrap_or_default();
+    format!("{}:{}:{:04x}", host.display(), std::process::id(), rand::random::<u16>())
+}

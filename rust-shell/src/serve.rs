@@ -36,6 +36,12 @@ pub enum Role {
     Archiver,
 }
 
+impl Role {
+    pub fn name(&self) -> String {
+        self.to_possible_value().expect("no role is hidden").get_name().to_owned()
+    }
+}
+
 /// The running roles.
 pub struct Server {
     tasks: JoinSet<()>,
@@ -64,7 +70,7 @@ impl Server {
         if runs(Role::Scanner) {
             let (db, store) = open_files(config, "scanner", &mut health).await?;
             scanning::guard_deadline(&db, config.scan_deadline).await?;
-            let scanner = Arc::new(Scanner { name: scan::worker_name(), config: config.clone(), db, store, bells });
+            let scanner = Arc::new(Scanner { name: crate::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
@@ -92,8 +98,8 @@ impl Server {
             server.tasks.spawn(archiver::run(db, config.chain.poll_interval, shutdown.clone()));
         }
 
-        for role in Role::value_variants().iter().filter(|role| runs(**role)).filter_map(Role::to_possible_value) {
-            telemetry::announce(role.get_name());
+        for role in Role::value_variants().iter().filter(|role| runs(**role)) {
+            telemetry::announce(&role.name());
         }
         server.tasks.spawn(telemetry::watch::databases(health.databases.clone(), shutdown.clone()));
         if let Some((db, _)) = &health.files {

@@ -18,7 +18,7 @@ begin
         'family', v_row.family,
         'tenant', v_row.tenant,
         'cause', v_row.cause,
-        'payload_sha256', encode(sha256(convert_to(v_row.payload::text, 'UTF8')), 'hex')
+        'payload_sha256', chain._digest(v_row.payload::text)
     ));
     return v_row;
 end;

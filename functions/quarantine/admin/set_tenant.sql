@@ -35,7 +35,7 @@ begin
     perform quarantine._stage(
         p_name, quarantine._operator(), 'tenant.changed', 'tenant/' || p_name,
         to_jsonb(v_new) - '{name, created_at, jwks}'::text[]
-            || jsonb_build_object('jwks_sha256', encode(sha256(convert_to(v_new.jwks::text, 'UTF8')), 'hex'))
+            || jsonb_build_object('jwks_sha256', chain._digest(v_new.jwks::text))
     );
 exception
     when data_exception or not_null_violation then

@@ -30,7 +30,7 @@ begin
 
     if found then
         perform quarantine._announce(v_file, v_caller, 'file.scan_overridden', jsonb_build_object(
-            'reason_sha256', encode(sha256(convert_to(v_reason, 'UTF8')), 'hex')
+            'reason_sha256', chain._digest(v_reason)
         ));
         return quarantine._present(v_file, v_caller);
     elsif v_before.uploaded_by = v_caller.actor then

@@ -12,7 +12,7 @@ begin
     ),
     again as (
         insert into quarantine.deletions (object_key, cause, due_at)
-        select object_key, 'assembled', now() + upload_ttl from removed, quarantine.policy where maybe_unwritten
+        select object_key, 'late_write', now() + upload_ttl from removed, quarantine.policy where maybe_unwritten
     )
     delete from quarantine.parts where object_key in (select object_key from removed);
 end;

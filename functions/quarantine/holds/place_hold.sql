@@ -28,7 +28,7 @@ begin
     ), trim(p_reason));
 
     perform quarantine._stage(v_tenant, v_caller, 'hold.placed', 'hold/' || v_hold_id, jsonb_build_object(
-        'file_id', p_file_id, 'reason_sha256', encode(sha256(convert_to(trim(p_reason), 'UTF8')), 'hex')
+        'file_id', p_file_id, 'reason_sha256', chain._digest(trim(p_reason))
     ));
     return v_hold_id;
 exception when integrity_constraint_violation then

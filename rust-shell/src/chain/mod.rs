@@ -16,10 +16,8 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 pub use self::settings::Settings;
+use crate::db::PAUSE_AFTER_ERROR;
 use crate::failure::describe;
-
-/// How long a worker waits after an error, so that an outage is not a busy loop.
-const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 
 /// Repeats a round of work until `stop`. A round says whether it did anything; rests double while none does.
 async fn repeat<Round: Future<Output = anyhow::Result<bool>>>(

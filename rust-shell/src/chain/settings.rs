@@ -38,10 +38,7 @@ impl Settings {
 
     /// Where the anchors are, without any secret.
     pub fn anchors(&self) -> Result<String, Misconfigured> {
-        Ok(match self.anchors.as_ref().ok_or_else(|| missing("anchors"))? {
-            Location::Folder(folder) => folder.display().to_string(),
-            Location::Bucket(bucket) => format!("s3://{}/{}", bucket.name, bucket.prefix),
-        })
+        Ok(self.anchors.as_ref().ok_or_else(|| missing("anchors"))?.to_string())
     }
 
     pub fn anchors_in_bucket(&self) -> bool {

@@ -50,7 +50,7 @@ pub(super) async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     let report = auditor::audit(request, export).await?;
 
     if let (Some(path), Some(pin)) = (&options.new_pin, &report.pin) {
-        let mut draft = output_draft(path)?;
+        let mut draft = super::draft::beside(path)?;
         writeln!(draft, "{}", serde_json::to_string_pretty(pin)?)?;
         draft.as_file().sync_all()?;
         draft.persist(path)?;
@@ -61,12 +61,6 @@ pub(super) async fn run(options: Options, global: &Global) -> Result<ExitCode> {
         describe(&report).iter().try_for_each(|line| output::line(line))?
     }
     Ok(verdict(report.passed))
-}
-
-/// A file that takes the place of `path` only once it is whole.
-pub(super) fn output_draft(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let draft = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""));
-    Ok(draft.map_err(|error| Misconfigured(format!("cannot write {}: {}", path.display(), error.kind())))?)
 }
 
 fn open(path: &Path) -> Result<File, Misconfigured> {

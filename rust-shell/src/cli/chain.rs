@@ -137,7 +137,7 @@ pub(super) fn print_events(page: &Value, global: &Global) -> Result<()> {
     }
     global.table(&page["items"], &["occurred_at", "type", "actor", "resource", "event_id", "anchored"])?;
     if let Some(next) = page["next"].as_str() {
-        output::line(&format!("There are more: add --cursor {next}"))?;
+        output::more(next);
     }
     Ok(())
 }

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use reqwest::{Method, Response};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 use super::client::Client;
@@ -42,7 +41,7 @@ pub async fn run(options: Options, client: &Client, global: &Global) -> Result<(
     }
 
     let unwritable = |error| Misconfigured(format!("cannot write {}: {error}", target.display()));
-    let mut partial = NamedTempFile::new_in(target.parent().unwrap_or(&target)).map_err(unwritable)?;
+    let mut partial = super::draft::beside(&target)?;
     copy(fetch().await?, &file, &mut partial).await?;
     let kept = if named_by_uploader { partial.persist_noclobber(&target) } else { partial.persist(&target) };
     kept.map_err(|error| unwritable(error.error))?;

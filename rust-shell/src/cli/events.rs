@@ -87,7 +87,7 @@ fn load(file: &Path) -> Result<Option<String>, Misconfigured> {
 
 /// By a rename, so that a crash leaves the old cursor or the new one.
 fn save(file: &Path, cursor: &str) -> Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.with_file_name(""))?;
+    let mut draft = super::draft::beside(file)?;
     writeln!(draft, "{cursor}")?;
     draft.as_file().sync_all()?;
     draft.persist(file)?;

@@ -160,7 +160,7 @@ async fn list(client: &Client, filter: &Filter, global: &Global) -> Result<()> {
     let columns = ["id", "scan_status", "reason", "review_status", "size_bytes", "folder", "name"];
     global.table(&serde_json::to_value(&page.items)?, &columns)?;
     if let Some(next) = page.next {
-        eprintln!("There are more: add --cursor {next}");
+        output::more(next);
     }
     Ok(())
 }

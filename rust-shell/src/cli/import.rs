@@ -89,8 +89,7 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     if source.contains(&Location::Folder(map_folder.into())) || source.contains(config.store()?) {
         return Err(Misconfigured("the map (--map) and the store must both lie outside the source".into()).into());
     }
-    let unwritable = |error| Misconfigured(format!("cannot write {}: {error}", options.map.display()));
-    let map = BufWriter::new(tempfile::NamedTempFile::new_in(map_folder).map_err(unwritable)?);
+    let map = BufWriter::new(super::draft::beside(&options.map)?);
     let db = db::pool(&config, "operator").await?;
     let store = Store::open(config.store()?, db.clone(), Marking::OnFirstUse)?;
 

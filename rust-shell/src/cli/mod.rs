@@ -1,19 +1,23 @@
 //! The command line.
 
-mod admin;
 mod audit;
 mod chain;
 mod client;
 mod doctor;
 mod download;
+mod draft;
 mod emit;
 mod events;
 mod files;
+mod holds;
 mod import;
 mod incidents;
+mod keys;
 mod output;
+mod policy;
 mod reconcile;
 mod setup;
+mod tenants;
 mod upload;
 mod webhooks;
 
@@ -98,16 +102,16 @@ enum Command {
     Reconcile(reconcile::Options),
     /// Manage tenants and the actor tokens that they accept
     #[command(subcommand)]
-    Tenants(admin::Tenants),
+    Tenants(tenants::Tenants),
     /// Manage API keys
     #[command(subcommand)]
-    Keys(admin::Keys),
+    Keys(keys::Keys),
     /// Show and change limits and windows
     #[command(subcommand)]
-    Policy(admin::Policy),
+    Policy(policy::Policy),
     /// Manage legal holds
     #[command(subcommand)]
-    Holds(admin::Holds),
+    Holds(holds::Holds),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Manage webhook endpoints

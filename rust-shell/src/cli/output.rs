@@ -87,3 +87,7 @@ fn printable(text: &str) -> String {
         |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|letter| if acts(letter) { letter.escape_default().to_string() } else { letter.into() }).collect()
 }
+
+pub fn more(cursor: impl std::fmt::Display) {
+    eprintln!("There are more: add --cursor {cursor}");
+}

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 use serde_json::json;
 
 use super::Global;
 use crate::clamd::conf;
-use crate::config::Location;
 use crate::db::{self, migrate, scanning};
+use crate::serve::Role;
 
 #[derive(clap::Args)]
 pub struct Migrate {
@@ -95,19 +96,16 @@ impl ConfigCommand {
     pub(super) fn run(self, global: &Global) -> Result<()> {
         let config = global.config()?;
         let mut logins = serde_json::Map::new();
-        for role in ["api", "scanner", "webhooks", "drainer", "verifier"] {
-            let login = config.database(role)?;
+        for role in Role::value_variants().iter().map(Role::name) {
+            let login = config.database(&role)?;
             let (user, host, port) = (login.get_username(), login.get_host(), login.get_port());
-            logins.insert(role.into(), format!("{user}@{host}:{port}/{}", login.get_database().unwrap_or(user)).into());
+            logins.insert(role, format!("{user}@{host}:{port}/{}", login.get_database().unwrap_or(user)).into());
         }
         Ok(global.record(&json!({
             "env": config.env,
             "listen": config.listen,
             "database": logins,
-            "store": match config.store()? {
-                Location::Folder(folder) => folder.display().to_string(),
-                Location::Bucket(bucket) => format!("s3://{}/{}", bucket.name, bucket.prefix),
-            },
+            "store": config.store()?.to_string(),
             "anchors": config.chain.anchors()?,
             "trusted_key": config.chain.trusted_key()?,
             "clamd_socket": config.clamd_socket.to_string_lossy(),

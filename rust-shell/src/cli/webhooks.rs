@@ -9,7 +9,7 @@ use url::Url;
 use uuid::Uuid;
 
 use super::Global;
-use super::admin::rows;
+use crate::db::rows;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

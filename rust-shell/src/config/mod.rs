@@ -146,6 +146,16 @@ impl Application {
     }
 }
 
+/// Without any secret.
+impl std::fmt::Display for Location {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Folder(folder) => write!(out, "{}", folder.display()),
+            Self::Bucket(bucket) => write!(out, "s3://{}/{}", bucket.name, bucket.prefix),
+        }
+    }
+}
+
 impl Location {
     /// Reads `<key>`, and for a bucket `<key>_endpoint`, `_region`, `_access_key_id` and `_secret_access_key`.
     pub fn read(source: &mut Source, key: &str) -> Result<Option<Self>, Misconfigured> {

@@ -1,4 +1,4 @@
-//! The calls that the API makes about files, and what they return.
+//! A file as SQL shows it, and the calls that list files and decide on them, and what they return.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

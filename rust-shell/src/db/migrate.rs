@@ -1,14 +1,18 @@
 //! Brings a database to this binary's schema, in one transaction.
 
-use anyhow::{Context, Result};
-use refinery_core::traits::r#async::{AsyncQuery, AsyncTransaction};
-use refinery_core::{AsyncMigrate, Migration, Runner};
-use sqlx::{AssertSqlSafe, Connection, PgConnection, PgTransaction, Row};
+mod prefix;
+mod refinery;
 
+use anyhow::{Context, Result};
+use refinery_core::Runner;
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgTransaction};
+
+use self::prefix::choose_prefix;
+pub use self::prefix::{DEFAULT_ROLE_PREFIX, valid_prefix};
+use self::refinery::Refinery;
 use super::embedded::{self, Script};
 use crate::failure::Misconfigured;
 
-pub const DEFAULT_ROLE_PREFIX: &str = "lazaretto";
 const ATTEMPTS: u32 = 10;
 
 /// The advisory lock waits for another migration. The timeout after it keeps DDL from queueing live traffic.
@@ -25,18 +29,9 @@ const OBSTACLE: &str = "select case
         format('the login %I may not create schemas in %I. Migrate as its owner', current_user, current_database())
 end";
 
-/// Roles that a dropped database left behind still have their members, so only their owner gets them without asking.
-const TAKEN: &str = "select exists (select from pg_shdepend where refobjid = owner and dbid <> 0)
-    or coalesce(not $2 and not pg_has_role(owner, 'usage'), false)
-    from to_regrole($1 || '_owner') as owner";
-
 pub struct Report {
     pub role_prefix: String,
     pub applied: Vec<String>,
-}
-
-pub async fn run(connection: &mut PgConnection, role_prefix: Option<&str>) -> Result<Report> {
-    install(connection, role_prefix, false).await
 }
 
 /// A database that has the chain alone stays so, whether or not `chain_only` is given again.
@@ -82,7 +77,7 @@ pub async fn roles(connection: &mut PgConnection, role_prefix: Option<&str>) -> 
     Ok(role_prefix)
 }
 
-/// All that `run` applies to an empty database, apart from its own bookkeeping.
+/// All that `install` applies to an empty database, apart from its own bookkeeping.
 pub fn print(role_prefix: &str, chain_only: bool) -> Result<String> {
     let schemas = schemas(chain_only);
     let mut scripts = preamble(schemas, role_prefix);
@@ -95,16 +90,6 @@ pub fn print(role_prefix: &str, chain_only: bool) -> Result<String> {
     scripts.extend(embedded::definitions(schemas, role_prefix));
     let body: String = scripts.iter().map(|script| format!("\n-- {}\n{}", script.path, script.text)).collect();
     Ok(format!("-- For review. Install with `lazaretto migrate`, which also records what it applied.\n{SESSION}{body}"))
-}
-
-/// A prefix goes into SQL unquoted, and must leave room for the longest role name.
-pub fn valid_prefix(prefix: &str) -> Result<String, Misconfigured> {
-    let plain = prefix.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
-    if plain && prefix.len() <= 48 && prefix.starts_with(|first: char| first.is_ascii_lowercase()) {
-        Ok(prefix.to_owned())
-    } else {
-        Err(Misconfigured("a role prefix is up to 48 of a-z, 0-9 and _, starting with a letter".into()))
-    }
 }
 
 async fn begin<'c>(connection: &'c mut PgConnection, prefix: Option<&str>) -> Result<(PgTransaction<'c>, String)> {
@@ -143,83 +128,9 @@ fn preamble(schemas: &[&str], role_prefix: &str) -> Vec<Script> {
     scripts
 }
 
-/// Roles belong to the whole cluster, so each installation needs names that no other database uses.
-async fn choose_prefix(connection: &mut PgConnection, wanted: Option<&str>) -> Result<String> {
-    // A login may well be called `files_owner`, but our owner role is never one.
-    let (owner, is_login, database): (Option<String>, Option<bool>, String) = sqlx::query_as(
-        "select rolname::text, rolcanlogin,
-                regexp_replace(lower(left(current_database(), 38)), '[^a-z0-9]', '_', 'g')
-         from (select) as one
-         left join pg_roles on oid = (select nspowner from pg_namespace where nspname = 'chain')",
-    )
-    .fetch_one(&mut *connection)
-    .await?;
-    if let Some(owner) = owner {
-        return Ok(match (owner.strip_suffix("_owner").filter(|_| is_login == Some(false)), wanted) {
-            (None, _) => Err(Misconfigured(format!(
-                "this database has another schema `chain`, owned by {owner}. \
-                 If it came from a dump, restore that again without --no-owner"
-            ))),
-            (Some(prefix), Some(wanted)) if wanted != prefix => {
-                Err(Misconfigured(format!("this installation's role prefix is `{prefix}`, and cannot change")))
-            }
-            (Some(prefix), _) => valid_prefix(prefix),
-        }?);
-    }
-    let candidates = match wanted {
-        Some(wanted) => vec![wanted.to_owned()],
-        None => vec![DEFAULT_ROLE_PREFIX.to_owned(), format!("{DEFAULT_ROLE_PREFIX}_{database}")],
-    };
-    for prefix in candidates {
-        let taken = sqlx::query_scalar::<_, bool>(TAKEN).bind(&prefix).bind(wanted.is_some());
-        if !taken.fetch_one(&mut *connection).await? {
-            return Ok(valid_prefix(&prefix)?);
-        }
-    }
-    Err(Misconfigured(
-        "another database of this cluster uses these role names. Choose others with --role-prefix".into(),
-    )
-    .into())
-}
-
 async fn apply(connection: &mut PgConnection, scripts: Vec<Script>) -> Result<()> {
     for Script { path, text } in scripts {
         sqlx::raw_sql(AssertSqlSafe(text)).execute(&mut *connection).await.with_context(|| path)?;
     }
     Ok(())
 }
-
-/// refinery has no sqlx driver. This one runs inside the transaction that is already open.
-struct Refinery<'c>(&'c mut PgConnection);
-
-impl AsyncTransaction for Refinery<'_> {
-    type Error = sqlx::Error;
-
-    async fn execute<'a, T: Iterator<Item = &'a str> + Send + 'a>(&'a mut self, queries: T) -> sqlx::Result<usize> {
-        let queries: Vec<String> = queries.map(str::to_owned).collect();
-        let count = queries.len();
-        for query in queries {
-            sqlx::raw_sql(AssertSqlSafe(query)).execute(&mut *self.0).await?;
-        }
-        Ok(count)
-    }
-}
-
-impl AsyncQuery<Vec<Migration>> for Refinery<'_> {
-    async fn query<'a>(&'a mut self, query: &'a str) -> sqlx::Result<Vec<Migration>> {
-        let rows = sqlx::query(AssertSqlSafe(query)).fetch_all(&mut *self.0).await?;
-        let applied = |row: &sqlx::postgres::PgRow| {
-            let checksum = row.try_get::<&str, _>("checksum")?.parse().map_err(sqlx::Error::decode)?;
-            // refinery compares versions, names and checksums, and never reads the time.
-            Ok(Migration::applied(
-                row.try_get("version")?,
-                row.try_get("name")?,
-                std::time::UNIX_EPOCH.into(),
-                checksum,
-            ))
-        };
-        rows.iter().map(applied).collect()
-    }
-}
-
-impl AsyncMigrate for Refinery<'_> {}

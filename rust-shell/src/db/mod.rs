@@ -12,11 +12,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use sqlx::postgres::{PgConnectOptions, PgDatabaseError, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgConnection, PgPool};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool};
 
 use crate::config::Config;
 use crate::failure::{Misconfigured, Unreachable};
 
+/// How long a worker waits after an error, so that an outage is not a busy loop.
+pub const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A pool for one role, once the schema has accepted this binary.
@@ -69,6 +71,16 @@ pub async fn connect(options: &PgConnectOptions) -> Result<PgConnection> {
         Ok(Err(error)) => Err(Unreachable(format!("cannot reach {place}: {}", describe(&error))).into()),
         Err(_) => Err(Unreachable(format!("cannot reach {place}: no answer")).into()),
     }
+}
+
+pub async fn ping_all(pools: &[PgPool]) -> sqlx::Result<()> {
+    futures::future::try_join_all(pools.iter().map(|db| sqlx::query("select").execute(db))).await.map(drop)
+}
+
+/// The query's rows as a JSON array.
+pub async fn rows(db: &PgPool, query: &'static str) -> sqlx::Result<serde_json::Value> {
+    let aggregated = format!("select coalesce(json_agg(found), '[]') from ({query}) as found");
+    sqlx::query_scalar(AssertSqlSafe(aggregated)).fetch_one(db).await
 }
 
 /// What the server said, where it was the server that refused.

@@ -28,7 +28,7 @@ pub async fn install(postgres: &Postgres, issuer: &Issuer) -> Result<PgConnectio
         sqlx::raw_sql(AssertSqlSafe(format!("create database {NAME}"))).execute(&mut cluster).await?;
     }
     let mut admin = postgres.connect(NAME).await?;
-    migrate::run(&mut admin, None).await?;
+    migrate::install(&mut admin, None, false).await?;
 
     for role in LOGINS.into_iter().chain(["operator"]) {
         let create = format!(

@@ -26,8 +26,7 @@ impl FromRequestParts<Api> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
         let authorization = text_header(&parts.headers, header::AUTHORIZATION.as_str())?.unwrap_or_default();
-        let Some((_, key)) = authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        else {
+        let Some(key) = bearer(authorization) else {
             let detail = "Send an API key as `Authorization: Bearer <key>`.";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, "invalid_key", detail));
         };
@@ -118,4 +117,9 @@ pub fn content_length(headers: &HeaderMap) -> Option<u64> {
 pub fn text_header<'h>(headers: &'h HeaderMap, name: &str) -> Result<Option<&'h str>, Problem> {
     let text = headers.get(name).map(|value| std::str::from_utf8(value.as_bytes())).transpose();
     text.map_err(|_| Problem::invalid_parameter(format!("The header {name} is not UTF-8.")))
+}
+
+/// The token in an `Authorization` header.
+pub fn bearer(authorization: &str) -> Option<&str> {
+    authorization.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token)
 }

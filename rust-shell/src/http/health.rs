@@ -45,8 +45,7 @@ async fn liveness() -> impl IntoResponse {
     responses((status = 200, description = "Yes", body = Object), (status = 503, description = "No", body = Object)),
 )]
 async fn readiness(State(health): State<Health>) -> impl IntoResponse {
-    let pings = health.databases.iter().map(|db| sqlx::query("select").execute(db));
-    let database = futures::future::try_join_all(pings).await.is_ok();
+    let database = crate::db::ping_all(&health.databases).await.is_ok();
     let (mut store, mut scanners) = (None, None);
     if let (Some((db, files)), true) = (&health.files, database) {
         store = Some(files.check_unless_recent().await.is_ok());

@@ -47,6 +47,13 @@ pub async fn upload(
     Params(params): Params<UploadParams>,
     request: Request,
 ) -> Result<Response, Problem> {
+    let (file, replayed) = take(&api, &caller, params, request).await?;
+    let replayed = replayed.then_some([(HeaderName::from_static("idempotent-replayed"), "true")]);
+    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/files/{}", file.id))], replayed, file).into_response())
+}
+
+/// The file, after any wait for its verdict, and whether it had been uploaded before.
+pub async fn take(api: &Api, caller: &Value, params: UploadParams, request: Request) -> Result<(File, bool), Problem> {
     let UploadParams { name, folder, sha256, size, wait } = params;
     let declared =
         Declared { name, folder: folder.filter(|folder| !folder.is_empty()), sha256, size, ..Declared::default() };
@@ -56,12 +63,9 @@ pub async fn upload(
     let (file, replayed) = receiving.await.map_err(Problem::internal)??;
 
     let id = file.id;
-    let file = until_final(&api, file, wait, settled, || files::follow(&api.db, id, &caller)).await;
-    let replayed = replayed.then_some([(HeaderName::from_static("idempotent-replayed"), "true")]);
-    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/files/{id}"))], replayed, file).into_response())
+    Ok((until_final(api, file, wait, settled, || files::follow(&api.db, id, caller)).await, replayed))
 }
 
-/// The file, and whether it had been uploaded before.
 async fn receive(api: Api, caller: Value, mut declared: Declared, request: Request) -> Result<(File, bool), Problem> {
     let headers = request.headers();
     let header = |name| text_header(headers, name).map(|value| value.map(str::to_owned));

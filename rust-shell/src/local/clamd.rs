@@ -19,7 +19,7 @@ pub struct Clamd {
 }
 
 impl Clamd {
-    /// The configuration that `lazaretto clamd-config` would write.
+    /// The configuration that `lazaretto clamd-config` would write, but for the temporary folder, which `start` adds.
     pub fn fit_settings(&self, stream_limit: u64) -> String {
         conf::render(stream_limit, &self.socket, &self.database)
     }

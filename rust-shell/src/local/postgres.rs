@@ -119,7 +119,10 @@ impl Home {
             chown(&password_file, owner, None)?;
             let output = self
                 .command("initdb")?
-                .args(["--username=postgres", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--pwfile"])
+                .args(["--username=postgres", "--auth=scram-sha-256", "--encoding=UTF8", "--locale=C"])
+                // So that a search ignores the case of all letters. Other systems may lack this locale.
+                .args(cfg!(target_os = "linux").then_some("--lc-ctype=C.UTF-8"))
+                .arg("--pwfile")
                 .args([self.seen.join("password"), self.seen.join(&unfinished)])
                 .output()?;
             ensure!(output.status.success(), "initdb failed: {}", String::from_utf8_lossy(&output.stderr));

@@ -39,9 +39,3 @@ impl Default for Bells {
         Self { queued: Notify::new(), settled: broadcast::Sender::new(1024) }
     }
 }
-
-/// The host, the process, and something to tell containers with the same of both apart.
-pub fn worker_name() -> String {
-    let host = nix::unistd::gethostname().unwrap_or_default();
-    format!("{}:{}:{:04x}", host.display(), std::process::id(), rand::random::<u16>())
-}

@@ -15,8 +15,6 @@ use uuid::Uuid;
 use self::post::Failure;
 use crate::db;
 
-const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
-
 #[derive(sqlx::FromRow)]
 struct Claim {
     id: Uuid,
@@ -46,7 +44,7 @@ pub async fn run(db: PgPool, poll_interval: Duration, stop: CancellationToken) {
             }
             Err(error) => {
                 tracing::warn!(error = db::describe(&error), "webhooks will be tried again");
-                rest = PAUSE_AFTER_ERROR;
+                rest = db::PAUSE_AFTER_ERROR;
             }
         }
         tokio::select! {

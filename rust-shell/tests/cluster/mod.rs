@@ -53,7 +53,7 @@ pub async fn with_template(postgres: Postgres) -> Postgres {
         sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut admin).await.unwrap();
     }
     let mut template = PgConnection::connect(&postgres.url_as(OWNER, OWNER_PASSWORD, TEMPLATE)).await.unwrap();
-    lazaretto::db::migrate::run(&mut template, None).await.unwrap();
+    lazaretto::db::migrate::install(&mut template, None, false).await.unwrap();
     template.close().await.unwrap();
     postgres
 }

@@ -91,7 +91,7 @@ async fn config_check_names_the_key_and_never_a_secret() {
     let good = "database_url = 'postgres://app:hunter2@127.0.0.1/files'\nstore = '/srv/files'\nscan_concurrency = 3\n\
         anchors = '/srv/anchors'\ntrusted_key = 'OJ2Bev4I5Z0IKZoCukJ0fG69fGgOCvDcXjyyYBcnBkY'\n";
     let shown = check(good, &[("LAZARETTO_SCAN_CONCURRENCY", "17")]).await.succeeds().out;
-    assert!(shown.contains("app@127.0.0.1") && shown.contains("17"), "{shown}");
+    assert!(shown.contains("app@127.0.0.1") && shown.contains("17") && shown.contains("archiver"), "{shown}");
     check(&format!("\u{feff}{}", good.replace('\n', "\r\n")), &[]).await.succeeds();
 
     check("store = '/srv/files'", &[]).await.fails(2, "`database_url` (LAZARETTO_DATABASE_URL) is not set");

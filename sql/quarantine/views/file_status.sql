@@ -25,6 +25,7 @@ select
     attempts,
     due_at,
     claimed_by,
+    claimed_at,
     uploaded_by,
     created_at,
     overridden_by,

@@ -8,6 +8,8 @@ select
     case cause
         -- The file's object has all that its parts had.
         when 'assembled' then false
+        -- It was removed once, and can hold only what a writer added after that.
+        when 'late_write' then false
         -- Nothing says where an object without a row belongs, so every hold covers it.
         when 'stray' then exists (select 1 from quarantine.holds where holds.released_at is null)
         else exists (select 1 from quarantine.files_on_hold where files_on_hold.file_id = deletions.file_id)

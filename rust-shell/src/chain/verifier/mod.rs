@@ -72,7 +72,7 @@ impl Verifier {
             ),
             None => (pool.clone(), None),
         };
-        let owner = crate::scan::worker_name();
+        let owner = crate::worker_name();
         Ok(Self {
             pool,
             source,

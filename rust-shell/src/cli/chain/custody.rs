@@ -13,7 +13,7 @@ use super::Family;
 use crate::chain::anchor::{Keyring, LastAnchor, Seen, SigningKey, Trail, Transition};
 use crate::chain::auditor::Pin;
 use crate::chain::export;
-use crate::cli::{Global, audit, output};
+use crate::cli::{Global, draft, output};
 use crate::db;
 use crate::failure::Misconfigured;
 
@@ -97,10 +97,8 @@ impl Command {
             Self::Retention { family, archive_after, purge_after, floor } => {
                 let given =
                     [("archive_after", archive_after), ("purge_after", purge_after), ("retention_floor", floor)];
-                let change = |(key, age): (&str, Option<String>)| {
-                    Some((key.to_owned(), json!(Some(age?).filter(|age| age != "never"))))
-                };
-                let changes: Map<_, _> = given.into_iter().filter_map(change).collect();
+                let changes: Map<_, _> =
+                    given.into_iter().filter_map(|(key, age)| Some((key.into(), age?.into()))).collect();
                 let set =
                     sqlx::query_scalar("select chain.set_retention($1, $2)").bind(family.name).bind(json!(changes));
                 let mut retention: Value = set.fetch_one(&global.operator().await?).await?;
@@ -132,7 +130,7 @@ async fn write_export(family: &str, file: Option<&Path>, global: &Global) -> Res
     let Some(file) = file else {
         return export::write(&db, family, &mut BufWriter::new(std::io::stdout()), || progress.inc(1)).await.map(drop);
     };
-    let draft = audit::output_draft(file)?;
+    let draft = draft::beside(file)?;
     let events = export::write(&db, family, &mut BufWriter::new(draft.as_file()), || progress.inc(1)).await?;
     draft.persist(file)?;
     drop(progress);

@@ -1,13 +1,11 @@
-//! Finding a file, deciding on it, and trying an upload.
+//! Finding a file, and deciding on it.
 
 use askama::Template;
-use axum::body::{Body, Bytes};
+use axum::extract::State;
 use axum::extract::rejection::FormRejection;
-use axum::extract::{FromRequest, Multipart, Request, State};
-use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Method, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
-use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use sqlx::types::Json;
 use uuid::Uuid;
@@ -16,10 +14,7 @@ use super::audit::Event;
 use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
 use crate::db::files::{self, Decision, File};
 use crate::http::extract::{Caller, Id, IfMatch, Params};
-use crate::http::{Api, Problem, content, decisions, upload};
-
-/// Enough of an upload form to hold its first field, the folder.
-const FORM_HEAD: usize = 4 << 10;
+use crate::http::{Api, Problem, content, decisions};
 
 #[derive(Deserialize)]
 pub struct Filter {
@@ -170,72 +165,6 @@ pub async fn download(
     content::content(api, Caller(session.caller), id, params, method, headers).await
 }
 
-#[derive(Template)]
-#[template(path = "upload.html")]
-struct UploadPage {
-    session: Option<Session>,
-    limit: u64,
-    refusal: Option<Refusal>,
-    /// What was typed into a form that was refused.
-    folder: String,
-}
-
-impl UploadPage {
-    async fn load(api: &Api, session: Session) -> Result<Self, Problem> {
-        let (limit, _) = api.uploads.admit(&files::Declared::default(), None, &session.caller).await?;
-        if !session.may("upload") {
-            return Err(Problem::new(StatusCode::FORBIDDEN, "folder_forbidden", "No folder is open to this person."));
-        }
-        Ok(Self { session: Some(session), limit, refusal: None, folder: String::new() })
-    }
-}
-
-pub async fn upload_form(State(api): State<Api>, Extension(session): Extension<Session>) -> Result<Response, Problem> {
-    Ok(render(UploadPage::load(&api, session).await?))
-}
-
-pub async fn upload(
-    State(api): State<Api>,
-    Extension(session): Extension<Session>,
-    params: Params<upload::UploadParams>,
-    request: Request,
-) -> Result<Response, Problem> {
-    let (head, request) = read_ahead(request).await?;
-    match upload::upload(State(api.clone()), Caller(session.caller.clone()), params, request)
-        .await
-        .map_err(Refusal::from)
-    {
-        Ok(created) => {
-            let location = created.headers().get(header::LOCATION).and_then(|location| location.to_str().ok());
-            let id = location.and_then(|location| location.rsplit('/').next()?.parse().ok());
-            id.map(to_file).ok_or_else(|| Problem::internal("an upload has no location"))
-        }
-        Err(refusal) => {
-            let (page, folder) = (UploadPage::load(&api, session).await?, folder_in(head).await.unwrap_or_default());
-            Ok((refusal.status, render(UploadPage { refusal: Some(refusal), folder, ..page })).into_response())
-        }
-    }
-}
-
-/// A copy of the request's start, and the whole request. A large upload is refused before any of it is read.
-async fn read_ahead(request: Request) -> Result<(Request, Request), Problem> {
-    let (parts, body) = request.into_parts();
-    let (mut head, mut rest) = (Vec::new(), body.into_data_stream().fuse());
-    while head.len() < FORM_HEAD
-        && let Some(chunk) = rest.try_next().await.map_err(|_| Problem::body_incomplete())?
-    {
-        head.extend_from_slice(&chunk);
-    }
-    let head = Bytes::from(head);
-    let whole = Body::from_stream(stream::iter([Ok(head.clone())]).chain(rest));
-    Ok((Request::from_parts(parts.clone(), head.into()), Request::from_parts(parts, whole)))
-}
-
-async fn folder_in(head: Request) -> Option<String> {
-    let mut form = Multipart::from_request(head, &()).await.ok()?;
-    form.next_field().await.ok()?.filter(|field| field.name() == Some("folder"))?.text().await.ok()
-}
-
-fn to_file(id: Uuid) -> Response {
+pub(super) fn to_file(id: Uuid) -> Response {
     Redirect::to(&format!("/console/files/{id}")).into_response()
 }

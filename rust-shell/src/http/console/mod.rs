@@ -6,6 +6,7 @@ mod files;
 mod overview;
 mod session;
 mod sign_in;
+mod upload;
 mod words;
 
 use askama::Template;
@@ -36,7 +37,7 @@ pub fn router(api: Api) -> Router {
         .route("/console/files", get(files::list))
         .route("/console/files/{id}", get(files::show).post(files::decide))
         .route("/console/files/{id}/content", get(files::download))
-        .route("/console/upload", get(files::upload_form).post(files::upload).layer(DefaultBodyLimit::disable()))
+        .route("/console/upload", get(upload::form).post(upload::send).layer(DefaultBodyLimit::disable()))
         .route("/console/events", get(audit::events))
         .route("/console/chain", get(audit::chain).post(audit::verify))
         .route("/console/verifications/{id}", get(audit::verification))

@@ -29,8 +29,7 @@ impl Session {
         if !method.is_safe() {
             require_own_form(headers)?;
         }
-        let from_proxy = text(headers, "authorization").and_then(|value| value.split_once(' '));
-        let from_proxy = from_proxy.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
+        let from_proxy = text(headers, "authorization").and_then(crate::http::extract::bearer);
         let Some(token) = from_proxy.or_else(|| cookie(headers)) else { return Ok(None) };
         Ok(Some(Self { has_cookie: from_proxy.is_none(), ..Self::open(api, token.trim()).await? }))
     }

@@ -91,7 +91,7 @@ async fn each_attack_is_caught_twice_and_has_a_way_back(backend: Backend) {
     }
 
     drop(verifier);
-    lazaretto::db::migrate::run(&mut rig.db.acquire().await.unwrap(), None).await.unwrap();
+    lazaretto::db::migrate::install(&mut rig.db.acquire().await.unwrap(), None, false).await.unwrap();
     rig.sql("select drill.restore()").await;
     if let Backend::Folder = backend {
         for family in ["drill_deleted", "drill_overwritten"] {

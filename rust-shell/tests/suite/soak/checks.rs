@@ -17,7 +17,8 @@ use crate::support::sha256;
 /// The violations, with those that the clients saw for themselves. Each backlog has `patience` to clear.
 pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String> {
     // A part that a frozen or cut-off writer wrote late goes a day after the others. That day is skipped.
-    let skip = "update quarantine.deletions set due_at = now() where cause = 'assembled' and not begun";
+    let skip =
+        "update quarantine.deletions set due_at = now() where cause in ('assembled', 'late_write') and not begun";
     for (what, waiting) in [
         ("files are still not final", "quarantine.file_status where due_at is not null"),
         (
