@@ -135,7 +135,7 @@ with (autovacuum_vacuum_scale_factor = 0.01);
 create index files_queue on quarantine.files (bulk, due_at, id) where due_at is not null;
 create unique index files_by_idempotency_key on quarantine.files (tenant, idempotency_sha256)
 where idempotency_sha256 is not null;
--- With the name, a search for a rare one reads no rows.
+-- With the name, a search for a few letters reads no rows.
 create index files_by_tenant on quarantine.files (tenant, id) include (name);
 create index files_by_folder on quarantine.files (tenant, folder, id) where folder is not null;
 create index files_by_scan_status on quarantine.files (tenant, scan_status, id);

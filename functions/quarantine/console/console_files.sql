@@ -17,7 +17,6 @@ set jit = off
 as $$
 declare
     c_limit constant int := 50;
-    c_rare constant int := 1000;
     c_uuid constant text := '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
     v_search text := nullif(lower(btrim(p_search)), '');
@@ -36,17 +35,11 @@ begin
         raise exception 'the list has no such filter or page' using errcode = 'LZ030', hint = 'Start from the top.';
     end if;
 
-    -- With no filter to narrow it, a rare name would have both walks read every row. The index alone finds it sooner.
+    -- With no filter to narrow it, a rare name would have both walks read every row.
     if v_search is not null and coalesce(p_show, 'clean') = 'clean'
         and num_nonnulls(v_ids, v_sha256, p_folder, v_caller.folders) = 0
     then
-        select case when count(*) < c_rare then coalesce(array_agg(id), '{}') end into v_ids
-        from (
-            select id from quarantine.files
-            where tenant = v_caller.tenant and quarantine._name_has(name, v_search)
-            order by id desc
-            limit c_rare
-        ) as named;
+        v_ids := quarantine._few_named(v_caller.tenant, v_search);
     end if;
 
     foreach v_walk in array v_walks loop

@@ -16,7 +16,7 @@ use crate::report::{Report, Row};
 use crate::rig::Site;
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
-    let count = site.rig.options.count(5000);
+    let count = site.rig.options.count(15_000);
     share(&mut [(); 32], count, async |_, _| site.api.upload("feed", content::unique(SMALL)).await).await?;
     site.until("not exists (select from chain.staged)").await?;
 

@@ -39,13 +39,14 @@ const API: [(&str, Path, &str); 11] = [
     ("attest", |it, n| format!("/v1/chain/attest?family=audit&event_id={}", it.event_id(n % it.events)), "jws"),
 ];
 
-const UNTARGETED: [(&str, Path, &str); 8] = [
+const UNTARGETED: [(&str, Path, &str); 9] = [
     ("a history of 100 events", |it, _| format!("/v1/files/{}/history", it.file_with_history()), "file.downloaded"),
     ("a page of the feed", |_, _| "/v1/events?after=start".into(), "file.downloaded"),
     ("the console's overview", |_, _| "/console".into(), "audit"),
     ("the console's files", |_, _| "/console/files".into(), "letter-"),
     ("the console's search, a common name", |_, _| "/console/files?search=letter".into(), "letter-"),
     ("the console's search, a rare name", |_, _| "/console/files?search=letter-7.pdf".into(), "case-0"),
+    ("the console's search, three rare letters", |_, _| "/console/files?search=-7.".into(), "case-0"),
     ("the console's events", |_, _| "/console/events?family=audit".into(), "invoice/"),
     ("the console's chain", |_, _| "/console/chain".into(), "audit"),
 ];

@@ -1,0 +1,13 @@
+-- No name has a slash.
+create or replace function quarantine._triples(
+    p_text text
+)
+returns text[]
+language sql
+immutable
+as $$
+    select string_to_array(regexp_replace(p_text, '...', '\&/', 'g'), '/');
+$$;
+
+comment on function quarantine._triples is
+'A text cut into pieces of three characters, and last what is left over, which may be nothing.';
