@@ -1,4 +1,5 @@
--- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once what was meant to be kept.
+-- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once what was meant to be kept. For how long
+-- something is kept, 3m may well mean months too.
 create or replace function chain._require_clear_units(
     p_table regclass,
     p_changes jsonb,
@@ -15,7 +16,10 @@ begin
     from jsonb_each_text(p_changes)
     join pg_attribute on attrelid = p_table and attname = key
     where atttypid in ('interval'::regtype, 'interval[]'::regtype)
-        and value ~ '(^|[,["])\s*[0-9.]*[1-9][0-9.]*\s*([],"]|$)|[0-9]\s*M\M';
+        and (
+            value ~ '(^|[^0-9.:])[0-9.]*[1-9][0-9.]*\s*([],"}]|$)|[0-9]\s*M(?![A-Za-z])'
+            or key ~ '^(keep|archive|purge|retention)_' and value ~ '[0-9]\s*m(?![A-Za-z])'
+        );
     if found then
         raise exception '% needs a clear unit', v_name
             using errcode = p_sqlstate, hint = 'Write it like 90s, 30 days or 3 months. Nothing was changed.';
