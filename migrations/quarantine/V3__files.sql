@@ -152,8 +152,8 @@ create type quarantine.pass as (
     generation int,
     -- Why it has no facts: timeout, or a cause for defer.
     unfinished text,
-    -- How much of its deadline it spent waiting for the store, from 0 to 1.
-    store_share real,
+    -- The share of its deadline that went on waiting for its claim, probes, a slot and the store.
+    waited real,
     missing boolean,
     size_bytes bigint,
     sha256 text,

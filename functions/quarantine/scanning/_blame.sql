@@ -5,8 +5,8 @@ returns text
 language sql
 immutable
 as $$
-    select case when p_pass.store_share > 0.5 then 'outage' else 'fault' end;
+    select case when p_pass.waited > 0.5 then 'outage' else 'fault' end;
 $$;
 
 comment on function quarantine._blame is
-'The cause for defer when a scan broke or ran out of time. It is not the file if the store left clamd too little time.';
+'The cause for defer when a scan broke or ran out of time. It is not the file if waiting left clamd too little time.';

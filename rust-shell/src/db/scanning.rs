@@ -47,8 +47,8 @@ pub struct Claim {
 pub struct Facts {
     /// Why there is nothing more to tell.
     pub unfinished: Option<&'static str>,
-    /// How much of the deadline was spent waiting for the store.
-    pub store_share: f32,
+    /// The share of the deadline that went by before the pass, or while it waited for the store.
+    pub waited: f32,
     pub missing: bool,
     #[serde(flatten)]
     pub read: Option<Read>,

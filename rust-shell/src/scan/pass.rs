@@ -32,11 +32,11 @@ pub async fn run(
         return Facts::unfinished("outage");
     }
     let allowed = scanner.config.scan_deadline;
-    let mut fetching = Fetching { deadline: *at + allowed, took: Duration::ZERO };
+    let mut fetching = Fetching { deadline: *at + allowed, took: at.elapsed() };
     let looking = look(scanner, claim, clamd.as_deref_mut(), &mut fetching);
     match hand_back.run_until_cancelled(looking).await {
         _ if !has_room(clamd.as_deref()) => Facts::unfinished("outage"),
-        Some(facts) => Facts { store_share: fetching.took.div_duration_f32(allowed), ..facts },
+        Some(facts) => Facts { waited: fetching.took.div_duration_f32(allowed), ..facts },
         None => Facts::unfinished("shutdown"),
     }
 }
@@ -105,7 +105,7 @@ async fn answer(claim: &Claim, stream: Option<Instream<'_>>, deadline: Instant) 
     }
 }
 
-/// The time that a pass spends waiting for the store, which is never the file's fault.
+/// The time that a pass spends waiting to start and for the store, which is never the file's fault.
 struct Fetching {
     deadline: Instant,
     took: Duration,

@@ -171,6 +171,27 @@ async fn a_store_that_hangs_but_shows_its_marker_costs_no_attempt() {
 }
 
 #[tokio::test]
+async fn a_claim_that_the_database_holds_up_costs_no_attempt() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.set("SCAN_DEADLINE", "3s");
+    let _peer = Scripted::before(&mut stack);
+    let stack = stack.running().await;
+    let file = stack.api.scanned(DAWDLE).await;
+
+    let requeue = "begin; lock table quarantine.files in exclusive mode;
+        select quarantine.rescan(id) from quarantine.files;
+        update quarantine.files set due_at = now() - interval '1 second'";
+    let lock = stack.db.begin_with(requeue).await.unwrap();
+    let waited = "select coalesce(max(now() - xact_start) > interval '2.6 seconds', false) from pg_stat_activity
+        where datname = current_database() and query like 'select * from quarantine.claim(%'";
+    stack.until_sql(waited, "t").await;
+    lock.commit().await.unwrap();
+
+    assert_eq!(outcome(&stack.api.settled(&file).await), "clean");
+    assert_eq!(stack.column(&file, "attempts").await, "1");
+}
+
+#[tokio::test]
 async fn no_upload_is_acknowledged_beneath_the_mount_point() {
     let stack = Stack::start().await;
     stack.api.upload("marks the store").await;

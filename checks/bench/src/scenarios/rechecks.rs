@@ -32,7 +32,9 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
             share(&mut site.rig.clamd.sessions(BARE_CLIENTS).await?, count, scan).await
         };
         let [ours, bare] = Sample::in_turns(site, count, recheck, bare).await?.map(|sample| sample.rate("files"));
-        report.add(Row::new(format!("Rechecks, {name}"), ours).beside("bare clamd", bare));
+        report.add(
+            Row::new(format!("Rechecks, {name}"), ours).beside(format!("bare clamd, {BARE_CLIENTS} at once"), bare),
+        );
     }
     Ok(())
 }

@@ -68,7 +68,10 @@ async fn compare(
     let row = || Row::new(format!("Upload to verdict, {}, {name}", site.store()), our_total.rate("files"));
     report.add(row().beside(format!("{baseline}, {concurrency} at once"), bare_total.rate("files")).target(target));
     if site.minio.is_none() {
-        report.add(row().beside("a bare write with fsync, read and INSTREAM", stored_total.rate("files")));
+        report.add(row().beside(
+            format!("a bare write with fsync, read and INSTREAM, {CLIENTS} at once"),
+            stored_total.rate("files"),
+        ));
     }
     Ok(())
 }
