@@ -31,7 +31,15 @@ const DRIFT: [&str; 12] = [
 pub async fn schema_of(database: &str) -> String {
     let dump = client("pg_dump", &["--schema-only", &CLUSTER.url(database)]).await;
     // Those lines hold a random key.
-    dump.split_inclusive('\n').filter(|line| !line.starts_with('\\')).collect()
+    dump.split_inclusive('\n').filter(|line| !line.starts_with('\\')).map(without_not_null_name).collect()
+}
+
+/// PostgreSQL 18 names NOT NULL constraints itself, and differently in a dump from an older version.
+fn without_not_null_name(line: &str) -> String {
+    match line.split_once(" CONSTRAINT ").and_then(|(column, rest)| Some((column, rest.split_once(' ')?.1))) {
+        Some((column, rest)) if rest.starts_with("NOT NULL") => format!("{column} {rest}"),
+        _ => line.to_owned(),
+    }
 }
 
 /// Migrates as the owner, and compares.
