@@ -6,16 +6,13 @@ language plpgsql
 stable
 as $$
 declare
-    v_tenant text;
+    v_tenant text := (select tenant from chain.loggers where login = session_user and family = p_family);
 begin
-    select tenant into v_tenant from chain.loggers where login = session_user and family = p_family;
-    if found then
-        return v_tenant;
-    elsif not chain._caller_has_role('owner') then
+    if v_tenant is null and not chain._caller_has_role('owner') then
         raise exception 'the login % is not bound to the family %', session_user, p_family
             using errcode = 'LC002', hint = 'An operator binds it with chain.bind_logger(login, family, tenant).';
     end if;
-    return 'default';
+    return coalesce(v_tenant, 'default');
 end;
 $$;
 

@@ -6,15 +6,13 @@ language plpgsql
 stable
 as $$
 declare
-    v_family chain.families;
+    v_family chain.families := chain._family(p_family);
 begin
-    select * into v_family from chain.families where family = p_family and application is null and not internal;
-    if found then
-        return v_family;
+    if v_family.internal then
+        raise exception 'only Lazaretto itself writes to the family %', p_family
+            using errcode = 'LC002', hint = 'Log your own events to the family audit.';
     end if;
-    perform chain._family(p_family);
-    raise exception 'only Lazaretto itself writes to the family %', p_family
-        using errcode = 'LC002', hint = 'Log your own events to the family audit.';
+    return v_family;
 end;
 $$;
 

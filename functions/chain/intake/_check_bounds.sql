@@ -20,8 +20,7 @@ begin
     -- Cheap checks go first, so that nothing walks or prints a value that is far past a limit. In its binary form a
     -- value takes at most eight times the room of its text.
     if v_bytes <= p_max_bytes then
-        -- No policy allows under four levels, so most events are spared the parsing of a path.
-        if p_event @? 'strict $.**{5}' and p_event @? ('strict $.**{' || p_max_depth + 1 || '}')::jsonpath then
+        if p_event @? ('strict $.**{' || p_max_depth + 1 || '}')::jsonpath then
             perform chain._refuse_event(
                 'LC003', p_index, '', format('nests deeper than %s levels', p_max_depth), 'Flatten it.'
             );
