@@ -7,6 +7,7 @@ as $$
 declare
     v_family chain.families;
 begin
+    perform chain._require_read_committed();
     select * into v_family from chain.families
     where family = p_family and application is null and (select passing from chain.status where family = p_family)
     for no key update skip locked;

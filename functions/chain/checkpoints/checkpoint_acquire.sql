@@ -35,7 +35,7 @@ begin
     select * into v_row from chain.checkpoints
     where instance_id = p_instance_id and loop = p_loop and (epoch, shard) is not distinct from (p_epoch, p_shard)
     for update;
-    if v_row.leased_until > v_now
+    if chain._is_leased(v_row.leased_until, v_row.lease)
         or exists (select from chain.instances where instance_id = p_instance_id and sealed_at is not null)
         or v_row.cycle_completed_at is not null and v_row.cursor_seq is distinct from p_restart_at_seq
     then

@@ -6,9 +6,11 @@ create or replace function chain._note(
 returns void
 language sql
 as $$
-    select chain._stage_batch(chain._family('files'), 'default', session_user, array[jsonb_build_object(
-        'type', p_type, 'actor', session_user, 'resource', p_resource, 'data', jsonb_strip_nulls(p_data)
-    )]);
+    select chain._stage_batch(chain._family('files'), chain._operators_tenant(), session_user, array[
+        jsonb_build_object(
+            'type', p_type, 'actor', session_user, 'resource', p_resource, 'data', jsonb_strip_nulls(p_data)
+        )
+    ]);
 $$;
 
 comment on function chain._note(text, text, jsonb) is

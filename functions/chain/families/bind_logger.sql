@@ -8,6 +8,8 @@ language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
+declare
+    v_rule text;
 begin
     perform chain._open_family(p_family);
     if not exists (select from pg_roles where rolname = p_login) then
@@ -18,6 +20,9 @@ begin
     perform chain._note(
         'chain.logger_bound', 'family/' || p_family, jsonb_build_object('login', p_login, 'tenant', p_tenant)
     );
+exception when integrity_constraint_violation then
+    get stacked diagnostics v_rule = constraint_name;
+    perform chain._refuse_broken_rule(v_rule, 'LC007');
 end;
 $$;
 

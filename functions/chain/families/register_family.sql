@@ -14,6 +14,7 @@ as $$
 declare
     v_audit chain.families := chain._family('audit');
     v_family chain.families;
+    v_rule text;
 begin
     insert into chain.families (family, shard_count, retention_floor, fields, required, type_prefixes)
     values (
@@ -28,6 +29,9 @@ begin
     end if;
     perform chain._require_durations('chain.families', to_jsonb(v_family), 'LC007');
     perform chain._note('chain.family_registered', 'family/' || p_family, to_jsonb(v_family));
+exception when integrity_constraint_violation then
+    get stacked diagnostics v_rule = constraint_name;
+    perform chain._refuse_broken_rule(v_rule, 'LC007');
 end;
 $$;
 

@@ -10,6 +10,7 @@ declare
     v_old chain.policy;
     v_new chain.policy;
     v_unknown text;
+    v_rule text;
 begin
     lock table chain.policy in exclusive mode;
     select * into v_old from chain.policy;
@@ -30,8 +31,12 @@ begin
         from jsonb_object_keys(p_changes) as key;
     end if;
     return to_jsonb(v_new) - 'only_row';
-exception when data_exception or integrity_constraint_violation then
-    raise exception '%', sqlerrm using errcode = 'LC007', hint = 'Nothing was changed.';
+exception
+    when data_exception then
+        raise exception '%', sqlerrm using errcode = 'LC007', hint = 'Nothing was changed.';
+    when integrity_constraint_violation then
+        get stacked diagnostics v_rule = constraint_name;
+        perform chain._refuse_broken_rule(v_rule, 'LC007');
 end;
 $$;
 

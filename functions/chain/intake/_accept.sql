@@ -19,7 +19,11 @@ declare
 begin
     select max_batch_events, max_event_bytes, max_event_depth, array(select jsonb_object_keys(p_family.fields)) as names
     into v_rules from chain.policy;
-    if cardinality(p_events) > v_rules.max_batch_events then
+    -- The policy's limits are for callers. A change must never fail for the size of the event that records it.
+    if p_family.internal then
+        v_rules.max_event_bytes := 1048576;
+        v_rules.max_event_depth := 64;
+    elsif cardinality(p_events) > v_rules.max_batch_events then
         raise exception 'a batch holds at most % events', v_rules.max_batch_events
             using errcode = 'LC004', hint = 'Send them in several batches.';
     end if;

@@ -18,7 +18,7 @@ declare
 begin
     update chain.jobs
     set state = 'failed', error_code = 'attempts_exhausted', token = null, ended_at = v_now
-    where ended_at is null and leased_until <= v_now and attempts >= v_attempts;
+    where ended_at is null and not chain._is_leased(leased_until, lease) and attempts >= v_attempts;
 
     return query
     update chain.jobs set
@@ -33,7 +33,7 @@ begin
     from chain.instances
     where instances.instance_id = jobs.instance_id and job_id = (
         select job_id from chain.jobs
-        where ended_at is null and coalesce(leased_until <= v_now, true) and attempts < v_attempts
+        where ended_at is null and not chain._is_leased(leased_until, lease) and attempts < v_attempts
             and instance_id in (
                 select served.instance_id from chain.instances as served join chain.families using (family)
                 where application is not distinct from p_application

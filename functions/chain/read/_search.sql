@@ -17,8 +17,8 @@ declare
     v_type text := p_filter ->> 'type';
     v_since timestamptz := chain._parse_time(p_filter ->> 'since');
     v_until timestamptz := chain._parse_time(p_filter ->> 'until');
-    v_before timestamptz := chain._parse_time(split_part(p_cursor, '_', 1));
-    v_before_id uuid := substring(p_cursor from '_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$')::uuid;
+    v_before timestamptz;
+    v_before_id uuid;
     v_items jsonb;
 begin
     perform chain._family(p_family);
@@ -27,15 +27,16 @@ begin
     elsif num_nulls(v_since, v_until) <> num_nulls(p_filter ->> 'since', p_filter ->> 'until') then
         raise exception 'since and until must be times with an offset, like 2026-01-31T09:30:00Z'
             using errcode = 'LC007', hint = 'In a URL, write + as %2B.';
-    elsif p_cursor is not null and num_nulls(v_before, v_before_id) > 0 then
-        raise exception 'that is not a cursor of this list' using errcode = 'LC007', hint = 'Pass `next` unchanged.';
     end if;
+    select * into v_before, v_before_id from chain._parse_cursor(p_cursor);
 
     select coalesce(jsonb_agg(chain._event_json(log, anchored_through) order by occurred_at desc, event_id desc), '[]')
     into v_items
     from (
         select log, occurred_at, event_id, instance_id, epoch, shard from chain._retained() as log
         where family = p_family and tenant = p_tenant
+            and (p_family <> 'files' or p_tenant <> 'default' or event_type like 'file.%'
+                or not chain._is_operators_event(event_type, resource))
             and (v_actor is null or actor = v_actor)
             and (v_resource is null or resource = v_resource)
             and (v_type is null or event_type = v_type)
@@ -47,9 +48,7 @@ begin
     ) as page
     left join chain._anchored(p_family) using (instance_id, epoch, shard);
 
-    return jsonb_build_object('items', v_items - v_limit, 'next', case when v_items -> v_limit is not null then
-        (v_items -> (v_limit - 1) ->> 'occurred_at') || '_' || (v_items -> (v_limit - 1) ->> 'event_id')
-    end);
+    return chain._page(v_items, v_limit);
 end;
 $$;
 

@@ -13,6 +13,7 @@ declare
     v_new_key_id text := chain._thumbprint(p_new_jwk);
     v_transition text;
 begin
+    perform chain._require_read_committed();
     -- No anchor is appended between the count and the retirement.
     lock table chain.instances in share row exclusive mode;
 

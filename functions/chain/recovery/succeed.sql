@@ -15,6 +15,7 @@ declare
     v_old chain.instances;
     v_new chain.instances;
 begin
+    perform chain._require_read_committed();
     select kind, instance_id into v_kind, v_old.instance_id from chain.incidents
     where incident_id = p_incident_id and resolved_at is null;
     if jsonb_typeof(p_last_anchors) is distinct from 'object' then

@@ -9,6 +9,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_family text := p_application || '-' || p_remote_family;
+    v_rule text;
 begin
     if exists (select from chain.families where (application, remote_family) = (p_application, p_remote_family)) then
         return v_family;
@@ -24,6 +25,9 @@ begin
         'application', p_application, 'remote_family', p_remote_family
     ));
     return v_family;
+exception when integrity_constraint_violation then
+    get stacked diagnostics v_rule = constraint_name;
+    perform chain._refuse_broken_rule(v_rule, 'LC007');
 end;
 $$;
 

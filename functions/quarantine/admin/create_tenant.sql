@@ -16,8 +16,7 @@ begin
     perform quarantine._stage(p_name, quarantine._operator(), 'tenant.created', 'tenant/' || p_name, '{}');
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
-    perform quarantine._refuse_setting(v_rule);
-    raise;
+    perform chain._refuse_broken_rule(v_rule, 'LZ910');
 end;
 $$;
 

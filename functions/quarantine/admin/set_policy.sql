@@ -80,8 +80,7 @@ exception
         raise exception 'only a keep time may be null' using errcode = 'LZ910', hint = 'Nothing was changed.';
     when integrity_constraint_violation then
         get stacked diagnostics v_rule = constraint_name;
-        perform quarantine._refuse_setting(v_rule);
-        raise;
+        perform chain._refuse_broken_rule(v_rule, 'LZ910');
     when data_exception then
         raise exception '%', sqlerrm using errcode = 'LZ910', hint = 'Nothing was changed.';
 end;

@@ -18,6 +18,9 @@ begin
     end if;
     perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'name' - 'created_at');
     v_new := jsonb_populate_record(v_old, p_changes);
+    if jsonb_typeof(p_changes -> 'role_names') = 'object' then
+        v_new.role_names := jsonb_strip_nulls(v_old.role_names || v_new.role_names);
+    end if;
     if v_new is not distinct from v_old then
         return;
     end if;
@@ -29,6 +32,7 @@ begin
         jwks_url = v_new.jwks_url,
         jwks = v_new.jwks,
         roles_claim = v_new.roles_claim,
+        role_names = v_new.role_names,
         folders_claim = v_new.folders_claim
     where name = p_name;
 
@@ -38,15 +42,17 @@ begin
             || jsonb_build_object('jwks_sha256', chain._digest(v_new.jwks::text))
     );
 exception
-    when data_exception or not_null_violation then
+    when not_null_violation then
+        raise exception 'require_actor, roles_claim and role_names cannot be cleared'
+            using errcode = 'LZ910', hint = 'Nothing was changed.';
+    when data_exception then
         raise exception '%', sqlerrm using errcode = 'LZ910', hint = 'Nothing was changed.';
     when integrity_constraint_violation then
         get stacked diagnostics v_rule = constraint_name;
-        perform quarantine._refuse_setting(v_rule);
-        raise;
+        perform chain._refuse_broken_rule(v_rule, 'LZ910');
 end;
 $$;
 
 comment on function quarantine.set_tenant is
-'Changes a tenant''s require_actor, issuer, audience, jwks_url, jwks, roles_claim or folders_claim. A null clears '
-'one.';
+'Changes a tenant''s require_actor, issuer, audience, jwks_url, jwks, roles_claim, role_names or folders_claim. A '
+'null clears one. role_names changes only the roles that it lists, as in {"supervisor": ["team-lead"]}.';

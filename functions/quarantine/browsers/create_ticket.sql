@@ -51,8 +51,7 @@ begin
     );
 exception when check_violation then
     get stacked diagnostics v_rule = constraint_name;
-    raise exception 'the ticket breaks the rule "%"', replace(v_rule, '_', ' ')
-        using errcode = 'LZ030', hint = 'Correct that member, or leave it out.';
+    perform chain._refuse_broken_rule(v_rule, 'LZ030');
 end;
 $$;
 

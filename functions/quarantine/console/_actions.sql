@@ -17,11 +17,11 @@ as $$
                 and p_file.deleted_at is null),
             ('rescan', 'rescan', p_file.scan_status <> 'pending' and p_file.deleted_at is null
                 and p_file.bytes_removed_at is null),
-            ('override', 'decide', quarantine._standing(p_file) = 'skipped' and not p_file.ever_infected
-                and p_caller.roles && '{supervisor, admin}' and p_file.uploaded_by <> p_caller.actor
+            ('override', 'override', quarantine._standing(p_file) = 'skipped' and not p_file.ever_infected
+                and p_file.uploaded_by <> p_caller.actor
                 and (select unscannable = 'hold' from quarantine.policy))
         ) as actions (action, scope, possible)
-        where possible and scope = any(quarantine._console_scopes(p_caller.roles))
+        where possible and scope = any(quarantine._rights(p_caller.roles))
     );
 $$;
 

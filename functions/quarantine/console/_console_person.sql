@@ -19,12 +19,7 @@ begin
     end if;
     v_caller := quarantine._person(v_tenants[1], format('console:%s/%s', v_tenants[1], p_claims ->> 'sub'), p_claims);
 
-    if p_scope is not null and p_scope <> all(quarantine._console_scopes(v_caller.roles)) then
-        raise exception 'this needs the role %', coalesce((
-            select string_agg(role, ' or ') from unnest('{caseworker, supervisor, auditor}'::text[]) as role
-            where p_scope = any(quarantine._console_scopes(array[role]))
-        ), 'of an application') using errcode = 'LZ005', hint = 'Ask someone who has that role.';
-    end if;
+    perform quarantine._require_right(v_caller, p_scope);
     return v_caller;
 end;
 $$;

@@ -1,6 +1,7 @@
 create or replace function quarantine.console_file(
     p_file_id uuid,
-    p_caller jsonb
+    p_caller jsonb,
+    p_cursor text default null
 )
 returns json
 language plpgsql
@@ -20,13 +21,14 @@ begin
         'queued', v_file.due_at is not null,
         'no_fit_scanner', quarantine._no_fit_scanner(),
         'exposed', array(
-            select actor from quarantine._downloaders(v_file)
+            select actor from quarantine._downloaders(v_file.id, 51)
             where v_file.ever_infected and v_file.scan_status <> 'clean'
         ),
-        'history', quarantine.history(p_file_id, p_caller) -> 'items'
+        'history', quarantine.history(p_file_id, p_caller, p_cursor, 100)
     );
 end;
 $$;
 
 comment on function quarantine.console_file is
-'A file''s page: the file, what can be done with it, its history, and whom to warn if malware was found in it.';
+'A file''s page: the file, what can be done with it, a page of its history, and the first people to warn if malware '
+'was found in it.';

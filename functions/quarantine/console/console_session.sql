@@ -15,7 +15,7 @@ begin
         'tenant', v_caller.tenant,
         'folders', v_caller.folders,
         'scopes', array_remove(
-            quarantine._console_scopes(v_caller.roles), case when v_caller.folders = '{}' then 'upload' end
+            quarantine._rights(v_caller.roles), case when v_caller.folders = '{}' then 'upload' end
         ),
         'breached', array(select distinct family from chain.incident_list where resolved_at is null order by family)
     );

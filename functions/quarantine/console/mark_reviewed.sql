@@ -13,7 +13,7 @@ declare
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    perform quarantine._require_person(v_caller);
+    perform quarantine._require_right(v_caller, 'decide');
     v_before := quarantine._lock(p_file_id, p_revision, v_caller);
 
     -- Not during a rescan, whose detection would then flag nothing.

@@ -2,35 +2,45 @@ create or replace function quarantine._review(
     p_file_id uuid,
     p_status text,
     p_revision int,
-    p_caller quarantine.caller
+    p_caller quarantine.caller,
+    p_reason text default null
 )
 returns json
 language plpgsql
 as $$
 declare
+    v_reason text := nullif(quarantine._trim(p_reason), '');
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    perform quarantine._require_person(p_caller);
+    perform quarantine._require_right(p_caller, 'decide');
+    if length(v_reason) > 500 then
+        raise exception 'the reason has % characters, and may have 500', length(v_reason)
+            using errcode = 'LZ015', hint = 'Shorten it.';
+    end if;
     v_before := quarantine._lock(p_file_id, p_revision, p_caller);
 
     update quarantine.files
     set review_status = p_status,
         reviewed_by = p_caller.actor,
         reviewed_at = now(),
+        review_reason = v_reason,
         acceptance_revoked_at = null,
         revision = revision + 1
-    where id = p_file_id and viewable and review_status <> p_status
+    where id = p_file_id and viewable
+        and (review_status <> p_status or (v_reason is not null and v_reason is distinct from review_reason))
     returning * into v_file;
 
     if not found then
         perform quarantine._require_viewable(v_before);
         return quarantine._present(v_before, p_caller);
     end if;
-    perform quarantine._announce(v_file, p_caller, 'file.' || p_status);
+    perform quarantine._announce(
+        v_file, p_caller, 'file.' || p_status, jsonb_build_object('reason_sha256', chain._digest(v_reason))
+    );
     return quarantine._present(v_file, p_caller);
 end;
 $$;
 
 comment on function quarantine._review is
-'Accepts or rejects a viewable file. Repeating a judgement changes nothing.';
+'Accepts or rejects a viewable file. Repeating a judgement changes nothing, unless it gives a new reason.';

@@ -10,13 +10,12 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    c_blank constant text := '[\s\u00a0\u1680\u2000-\u200b\u202f\u205f\u3000\ufeff]+';
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'decide');
-    v_reason text := regexp_replace(coalesce(p_reason, ''), format('^%1$s|%1$s$', c_blank), '', 'g');
+    v_reason text := quarantine._trim(p_reason);
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    perform quarantine._require_person(v_caller, '{supervisor, admin}');
+    perform quarantine._require_right(v_caller, 'override');
     v_before := quarantine._lock(p_file_id, p_revision, v_caller);
 
     update quarantine.files

@@ -10,9 +10,15 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'rescan');
-    v_before quarantine.files := quarantine._lock(p_file_id, p_revision, v_caller);
-    v_file quarantine.files := quarantine._requeue(v_before, v_caller, 'rescan', p_bulk => false);
+    v_before quarantine.files;
+    v_file quarantine.files;
 begin
+    -- An application may rescan in its own name. A person needs the role.
+    if v_caller.is_person then
+        perform quarantine._require_right(v_caller, 'rescan');
+    end if;
+    v_before := quarantine._lock(p_file_id, p_revision, v_caller);
+    v_file := quarantine._requeue(v_before, v_caller, 'rescan', p_bulk => false);
     if v_file.id is not null then
         return quarantine._present(v_file, v_caller);
     elsif not v_before.final then

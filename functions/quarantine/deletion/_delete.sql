@@ -15,6 +15,7 @@ begin
         folder = null,
         declared_type = null,
         override_reason = null,
+        review_reason = null,
         due_at = null,
         claim_token = null,
         claimed_by = null,
@@ -30,6 +31,8 @@ begin
         perform quarantine._announce(v_file, p_caller, 'file.deleted');
         perform quarantine._announce_revocation(p_file, v_file, p_caller, 'deleted');
         perform quarantine._queue_deletion(v_file, 'deleted');
+        update quarantine.deletions set folder_sha256 = sha256(convert_to(p_file.folder, 'UTF8'))
+        where file_id = v_file.id;
         -- A pass may still be assembling the parts, until its lease is over.
         update quarantine.deletions set due_at = p_file.due_at
         where object_key = quarantine._object_key(p_file.claim_token);

@@ -10,11 +10,11 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_due record;
-    v_file quarantine.files;
 begin
     perform quarantine._await_holds();
+    perform quarantine._hold_events();
     for v_due in
-        select object_key, cause, file_id from quarantine.pending_deletions
+        select object_key, file_id from quarantine.pending_deletions
         where due_at <= now() and not on_hold and (select removing from quarantine.current_policy)
         order by file_id
         limit p_limit
@@ -27,14 +27,8 @@ begin
         continue when not found;
 
         update quarantine.files
-        set bytes_removed_at = now(), revision = revision + 1
-        where id = v_due.file_id and bytes_removed_at is null
-        returning * into v_file;
-        if found then
-            perform quarantine._announce(
-                v_file, quarantine._service('scanner'), 'file.bytes_removed', jsonb_build_object('cause', v_due.cause)
-            );
-        end if;
+        set bytes_removed_at = now(), removal_pending = true
+        where id = v_due.file_id and bytes_removed_at is null;
         return next v_due.object_key::text;
     end loop;
 end;

@@ -6,18 +6,28 @@ language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
+declare
+    v_removed quarantine.deletions[];
 begin
+    perform from quarantine.files
+    where id = any(array(select file_id from quarantine.deletions where object_key = any(p_object_keys)))
+    order by id
+    for no key update;
+
     with removed as (
-        delete from quarantine.deletions where object_key = any(p_object_keys) and begun returning *
-    ),
-    again as (
-        insert into quarantine.deletions (object_key, cause, due_at)
-        select object_key, 'late_write', now() + upload_ttl from removed, quarantine.policy where maybe_unwritten
+        delete from quarantine.deletions where object_key = any(p_object_keys) and begun returning deletions as deletion
     )
-    delete from quarantine.parts where object_key in (select object_key from removed);
+    select array_agg(deletion) into v_removed from removed;
+    delete from quarantine.parts where object_key = any(array(select object_key::text from unnest(v_removed)));
+    insert into quarantine.deletions (object_key, cause, due_at)
+    select object_key, 'late_write', now() + upload_ttl from unnest(v_removed), quarantine.policy where maybe_unwritten;
+
+    perform quarantine._confirm_removal(file_id, min(cause)) from unnest(v_removed)
+    where file_id is not null
+    group by file_id;
 end;
 $$;
 
 comment on function quarantine.finish_deletions is
-'Takes claimed objects off the queue, once the store no longer has them. One that may yet be written comes due again '
-'after upload_ttl.';
+'Takes claimed objects off the queue, once they can no longer be read from the store. One that may yet be written '
+'comes due again after upload_ttl.';

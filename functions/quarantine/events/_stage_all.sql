@@ -7,7 +7,7 @@ as $$
 begin
     perform chain._stage_batch(chain._family('files'), tenant, submitter, array_agg(payload order by ordinality))
     from unnest(p_events) with ordinality
-    group by tenant, submitter, ordinality / (select max_batch_events from chain.policy);
+    group by tenant, submitter;
 end;
 $$;
 

@@ -12,11 +12,7 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
 begin
-    if p_limit not between 1 and 1000 then
-        raise exception 'the parameter limit must be 1 to 1000'
-            using errcode = 'LZ030', hint = 'Correct it, or leave it out.';
-    end if;
-    return quarantine._feed_page(v_caller, coalesce(p_after, 'start'), coalesce(p_limit, 100));
+    return quarantine._feed_page(v_caller, coalesce(p_after, 'start'), quarantine._page_size(p_limit, 100));
 end;
 $$;
 

@@ -16,16 +16,16 @@ declare
     v_rule text;
 begin
     lock table quarantine.holds in exclusive mode;
+    -- See _await_holds.
+    update quarantine.policy set only_row = true where only_row;
     if p_file_id is not null then
         v_tenant := (quarantine._find(p_file_id, v_caller)).tenant;
     end if;
 
-    insert into quarantine.holds (tenant, file_id, folder, reason, placed_by)
-    values (v_tenant, p_file_id, p_folder, coalesce(trim(p_reason), ''), v_caller.actor)
+    insert into quarantine.holds (tenant, file_id, folder, reason, placed_by, covers_all_events)
+    values (v_tenant, p_file_id, p_folder, coalesce(trim(p_reason), ''), v_caller.actor, false)
     returning id into v_hold_id;
-    perform chain._hold_resources(v_hold_id, v_tenant, array(
-        select 'file/' || file_id from quarantine.files_on_hold where hold_id = v_hold_id
-    ), trim(p_reason));
+    perform quarantine._hold_events();
 
     perform quarantine._stage(v_tenant, v_caller, 'hold.placed', 'hold/' || v_hold_id, jsonb_build_object(
         'file_id', p_file_id, 'reason_sha256', chain._digest(trim(p_reason))
@@ -33,8 +33,7 @@ begin
     return v_hold_id;
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
-    perform quarantine._refuse_setting(v_rule);
-    raise;
+    perform chain._refuse_broken_rule(v_rule, 'LZ910');
 end;
 $$;
 

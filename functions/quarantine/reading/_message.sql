@@ -7,6 +7,8 @@ immutable
 as $$
     select case
         when p_file.deleted_at is not null then 'This file was deleted.'
+        when p_file.viewable and p_file.review_status = 'rejected'
+            then 'This document was reviewed and rejected. Ask the recipient what to send instead.'
         when p_file.overridden_at is not null then 'This file could not be fully checked. A supervisor released it.'
         when p_file.scan_status = 'clean' then 'This file was checked and no malware was found.'
         when p_file.upload_state = 'receiving' then 'This file is still being uploaded.'

@@ -13,7 +13,8 @@ begin
     if p_caller.ticket_id is not null then
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
             'uploaded_by', p_file.submitter, 'overridden_at', null,
-            'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null
+            'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null,
+            'review_reason', null
         ));
     end if;
     return json_build_object(
@@ -31,6 +32,7 @@ begin
         'viewable', v_file.viewable,
         'final', v_file.final,
         'review_status', v_file.review_status,
+        'review_reason', v_file.review_reason,
         'revision', v_file.revision,
         'scan', quarantine._provenance(p_file),
         'override', case when v_file.overridden_at is not null then json_build_object(

@@ -17,11 +17,10 @@ set plan_cache_mode = force_custom_plan
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
-    v_limit int := coalesce(p_limit, 50);
+    v_limit int := quarantine._page_size(p_limit, 50);
     v_sha256 bytea;
     v_page quarantine.files[];
     v_fault text := case
-        when v_limit not between 1 and 1000 then 'limit must be 1 to 1000'
         when p_sha256 !~ '^[0-9a-fA-F]{64}$' then 'sha256 is not 64 hexadecimal digits'
         when p_scan_status not in ('pending', 'clean', 'infected', 'skipped', 'error')
             then 'scan_status must be pending, clean, infected, skipped or error'

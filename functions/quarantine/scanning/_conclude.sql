@@ -12,12 +12,6 @@ declare
     v_events quarantine.event[];
     v_held quarantine.ending[] := array[]::quarantine.ending[];
 begin
-    foreach v_ending in array p_endings loop
-        if v_ending.ours and (v_ending.file).object_key is null then
-            perform quarantine._adopt_assembly(v_ending.file, (v_ending.pass).sha256);
-        end if;
-    end loop;
-
     for v_ended in
         update quarantine.files
         set upload_state = ending.upload_state,

@@ -12,9 +12,9 @@ begin
     if quarantine._finding(p_pass) = 'malware_detected' then
         perform quarantine._announce(v_file, p_caller, 'file.malware_detected', jsonb_build_object(
             'signature', p_pass.signature, 'sha256', p_pass.sha256, 'size_bytes', p_pass.size_bytes,
-            -- Only a file that has had a verdict before can have been downloaded. An event's size is limited.
+            -- Only a file that has had a verdict before can have been downloaded.
             'downloaded_by', case when p_before.final or p_before.generation > 1 then
-                array(select actor from quarantine._downloaders(v_file) limit 50)
+                array(select actor from quarantine._downloaders(v_file.id, 50))
             end
         ));
     end if;

@@ -35,10 +35,11 @@ begin
         part_keys := null;
         part_sizes := null;
         if object_key is null then
+            perform quarantine._discard_assemblies(file_id);
             select array_agg(parts.object_key order by start), array_agg(parts.size_bytes order by start)
             into part_keys, part_sizes
             from quarantine.parts
-            where parts.file_id = _lease.file_id and start is not null;
+            where parts.file_id = _lease.file_id;
             object_key := quarantine._object_key(token);
             insert into quarantine.parts (object_key, file_id) values (_lease.object_key, _lease.file_id);
         end if;

@@ -30,7 +30,11 @@ begin
         end
     where id = p_file_id and claim_token = p_token and generation = p_generation and not final;
 
-    return case when found then 'deferred' else quarantine._defer_recheck(p_file_id, p_token, p_cause) end;
+    if not found then
+        return quarantine._defer_recheck(p_file_id, p_token, p_cause);
+    end if;
+    perform quarantine._discard_assemblies(p_file_id);
+    return 'deferred';
 end;
 $$;
 

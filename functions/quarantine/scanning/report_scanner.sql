@@ -16,6 +16,7 @@ declare
         select from quarantine.scanner_status as status where worker = p_worker and status.problem is null
     );
 begin
+    perform quarantine._correct_future_times();
     delete from quarantine.scanners where worker = p_worker or reported_at < now() - interval '1 day';
 
     insert into quarantine.scanners

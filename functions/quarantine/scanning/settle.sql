@@ -52,6 +52,9 @@ begin
         else
             v_outcome := quarantine._outcome(v_file, v_pass, v_policy);
             reason := coalesce(v_outcome.retry, v_outcome.reason);
+            if v_outcome.ours and v_file.object_key is null then
+                perform quarantine._adopt_assembly(v_file, v_pass.sha256);
+            end if;
             if v_outcome.retry is not null then
                 outcome := quarantine.defer(v_file.id, v_file.claim_token, v_file.generation, v_outcome.retry);
             else

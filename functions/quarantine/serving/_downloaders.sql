@@ -1,5 +1,7 @@
 create or replace function quarantine._downloaders(
-    p_file quarantine.files
+    p_file_id uuid,
+    p_limit int,
+    p_after text default ''
 )
 returns table (
     actor text,
@@ -10,12 +12,13 @@ returns table (
 language sql
 stable
 as $$
-    select event ->> 'actor', count(*), min(event ->> 'received_at'), max(event ->> 'received_at')
-    from chain._history('files', p_file.tenant, 'file/' || p_file.id) as event
-    where event ->> 'type' = 'file.downloaded'
-    group by 1
-    order by 3;
+    select actor, sum(downloads)::bigint, chain._utc(min(first_at)), chain._utc(max(last_at))
+    from quarantine.downloads
+    where file_id = p_file_id and actor > p_after
+    group by actor
+    order by actor
+    limit p_limit;
 $$;
 
 comment on function quarantine._downloaders is
-'Who has downloaded the file, from its events.';
+'Who has downloaded the file, in the order of their names.';

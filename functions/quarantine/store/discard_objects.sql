@@ -16,7 +16,7 @@ begin
     end if;
     for v_key in select object_key from quarantine.stray_objects(p_object_keys) loop
         insert into quarantine.deletions (object_key, cause, due_at) values (v_key, 'stray', now());
-        perform quarantine._stage('default', v_caller, 'object.discarded', 'object/' || v_key, '{}');
+        perform quarantine._stage(chain._operators_tenant(), v_caller, 'object.discarded', 'object/' || v_key, '{}');
         return next v_key;
     end loop;
 end;

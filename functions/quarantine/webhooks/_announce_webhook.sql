@@ -12,7 +12,7 @@ begin
         raise exception 'there is no such webhook' using errcode = 'LZ910', hint = 'See `lazaretto webhooks list`.';
     end if;
     perform quarantine._stage(
-        coalesce(p_webhook.tenant, 'default'), p_caller, p_type, 'webhook/' || p_webhook.id, p_data
+        coalesce(p_webhook.tenant, chain._operators_tenant()), p_caller, p_type, 'webhook/' || p_webhook.id, p_data
     );
 end;
 $$;

@@ -33,8 +33,7 @@ begin
     return query values (v_webhook.id, v_webhook.secret);
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
-    perform quarantine._refuse_setting(v_rule);
-    raise;
+    perform chain._refuse_broken_rule(v_rule, 'LZ910');
 end;
 $$;
 

@@ -18,6 +18,10 @@ declare
     v_webhook quarantine.webhooks;
     v_page jsonb;
 begin
+    -- No lease or back-off is this long, so the clock has been set back.
+    update quarantine.webhooks set due_at = now()
+    where due_at > clock_timestamp() + greatest('3 minutes', (select retry_cap from quarantine.policy));
+
     if not exists (select from quarantine.webhooks where paused_for is null and due_at <= now()) then
         return;
     end if;

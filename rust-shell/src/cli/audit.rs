@@ -107,6 +107,7 @@ fn tell(FileEvent { received_at, tenant, proven, payload, .. }: &FileEvent) -> S
     let text = |value: &Value| value.as_str().unwrap_or("none").to_owned();
     let (actor, data, kind) = (text(&payload["actor"]), &payload["data"], text(&payload["type"]));
     let what = match kind.as_str() {
+        "file.scan_completed" if data["reason"] == "scanning_off" => "PASSED UNSCANNED, with scanning off".to_owned(),
         "file.scan_completed" => format!(
             "scanned as {}{} by engine {}, with {}definitions {} of {}",
             text(&data["scan_status"]),

@@ -80,7 +80,7 @@ struct Family {
 
 #[derive(clap::Args, Serialize)]
 struct Filter {
-    /// The event's actor
+    /// The event's actor. `--actor` with a name does the same
     #[arg(long)]
     #[serde(rename = "actor")]
     by: Option<String>,
@@ -101,10 +101,11 @@ struct Filter {
     limit: Option<u32>,
 }
 
-pub async fn run(Options { command, connection }: Options, global: &Global) -> Result<ExitCode> {
+pub async fn run(Options { command, mut connection }: Options, global: &Global) -> Result<ExitCode> {
     match command {
         Command::Log { family, file } => log(&connection.client()?, &family, file.as_deref(), global).await?,
-        Command::Search { family, filter } => {
+        Command::Search { family, mut filter } => {
+            filter.by = filter.by.or_else(|| connection.take_actor_name());
             let client = connection.client()?;
             let page = client.json(client.request(Method::GET, &family.events()).query(&filter)).await?;
             print_events(&page, global)?;

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use url::Url;
 
 use crate::db::files::File;
@@ -43,6 +44,14 @@ pub struct Client {
 }
 
 impl Connection {
+    /// Takes back an `--actor` that is a person's name and not their token.
+    pub fn take_actor_name(&mut self) -> Option<String> {
+        let from_variable = std::env::var("LAZARETTO_ACTOR").ok();
+        let is_token = |actor: &str| actor.trim().starts_with("ey") && actor.matches('.').count() == 2;
+        let is_name = self.actor != from_variable && self.actor.as_deref().is_some_and(|actor| !is_token(actor));
+        if is_name { std::mem::replace(&mut self.actor, from_variable) } else { None }
+    }
+
     pub fn client(&self) -> Result<Client> {
         let unset = |name| Misconfigured(format!("{name} is not set. `lazaretto dev` writes it to its dev.env"));
         let url = self.url.as_ref().ok_or_else(|| unset("LAZARETTO_URL"))?;
@@ -89,7 +98,7 @@ impl Client {
         if status.is_success() {
             return Ok(response);
         }
-        let problem: serde_json::Value = response.json().await.unwrap_or_default();
+        let problem: Value = response.json().await.unwrap_or_default();
         let message = match (problem["detail"].as_str(), problem["code"].as_str()) {
             (Some(detail), Some(code)) => format!("{detail} [{code}]"),
             _ => format!("{} answered {status}", self.base),
@@ -99,6 +108,19 @@ impl Client {
             502..=504 if problem["code"] != "chain_not_trusted" => Unreachable(message).into(),
             _ => anyhow!(message),
         })
+    }
+
+    /// The items of every page of a list, as an array.
+    pub async fn all_pages(&self, path: &str) -> Result<Value> {
+        let (mut items, mut cursor) = (Vec::new(), None);
+        loop {
+            let mut page: Value = self.json(self.request(Method::GET, path).query(&[("cursor", cursor)])).await?;
+            items.extend(page["items"].as_array_mut().map(std::mem::take).unwrap_or_default());
+            cursor = page["next"].as_str().map(str::to_owned);
+            if cursor.is_none() {
+                return Ok(items.into());
+            }
+        }
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::client::{Client, Connection, Waiting};
 use super::{Global, download, output, verdict};
-use crate::db::files::{File, Filter, Page};
+use crate::db::files::{File, Filter, Page, Paging};
 use crate::http::TicketRequest;
 
 #[derive(clap::Args)]
@@ -31,7 +31,11 @@ enum Command {
         waiting: Waiting,
     },
     /// Show what has happened to a file
-    History { id: Uuid },
+    History {
+        id: Uuid,
+        #[command(flatten)]
+        paging: Paging,
+    },
     /// List who has downloaded a file
     Downloaders { id: Uuid },
     /// Print a short-lived link to a viewable file
@@ -48,7 +52,13 @@ enum Command {
     /// Accept a document (needs --actor)
     Accept(Target),
     /// Reject a document (needs --actor)
-    Reject(Target),
+    Reject {
+        #[command(flatten)]
+        target: Target,
+        /// Why, in up to 500 characters
+        #[arg(long)]
+        reason: Option<String>,
+    },
     /// Release a skipped file, as a supervisor (needs --actor)
     Override {
         #[command(flatten)]
@@ -114,15 +124,15 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             global.record(&file)?;
             return Ok(verdict(waiting.is_satisfied(&file)));
         }
-        Command::History { id } => {
+        Command::History { id, paging } => {
             let client = connection.client()?;
-            let history = client.json(client.request(Method::GET, &format!("/v1/files/{id}/history"))).await?;
+            let history =
+                client.json(client.request(Method::GET, &format!("/v1/files/{id}/history")).query(&paging)).await?;
             super::chain::print_events(&history, global)?;
         }
         Command::Downloaders { id } => {
-            let client = connection.client()?;
-            let found: Value = client.json(client.request(Method::GET, &format!("/v1/files/{id}/downloaders"))).await?;
-            global.table(&found["items"], &["actor", "downloads", "first_at", "last_at"])?;
+            let people = connection.client()?.all_pages(&format!("/v1/files/{id}/downloaders")).await?;
+            global.table(&people, &["actor", "downloads", "first_at", "last_at"])?;
         }
         Command::Link { id, expires_in } => {
             let client = connection.client()?;
@@ -137,7 +147,7 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         }
         Command::Download(options) => download::run(options, &connection.client()?, global).await?,
         Command::Accept(target) => decide(target, "/accept", None).await?,
-        Command::Reject(target) => decide(target, "/reject", None).await?,
+        Command::Reject { target, reason } => decide(target, "/reject", Some(json!({"reason": reason}))).await?,
         Command::Override { target, reason } => {
             decide(target, "/scan-override", Some(json!({"reason": reason}))).await?
         }
@@ -157,8 +167,12 @@ async fn list(client: &Client, filter: &Filter, global: &Global) -> Result<()> {
     if global.json {
         return Ok(output::json(&page)?);
     }
-    let columns = ["id", "scan_status", "reason", "review_status", "size_bytes", "folder", "name"];
-    global.table(&serde_json::to_value(&page.items)?, &columns)?;
+    let columns = ["id", "status", "reason", "review_status", "size_bytes", "folder", "name"];
+    let mut rows = serde_json::to_value(&page.items)?;
+    for (index, file) in page.items.iter().enumerate() {
+        rows[index]["status"] = file.status().into();
+    }
+    global.table(&rows, &columns)?;
     if let Some(next) = page.next {
         output::more(next);
     }

@@ -35,7 +35,10 @@ pub enum Tenants {
         /// The claim that lists roles, by name or dotted path
         #[arg(long)]
         roles_claim: Option<String>,
-        /// The claim that confines an actor to folders
+        /// The names that stand for one of our roles in its tokens, such as supervisor=team-lead,manager
+        #[arg(long, value_name = "ROLE=NAMES", value_parser = role_names)]
+        role: Vec<(String, Value)>,
+        /// Confine every actor to the folders that this claim lists: none if it is missing, and all for *
         #[arg(long)]
         folders_claim: Option<String>,
         /// Whether every download needs an actor
@@ -52,7 +55,7 @@ impl Tenants {
             Self::Create { name } => {
                 _ = sqlx::query("select quarantine.create_tenant($1)").bind(name).execute(&db).await?
             }
-            Self::Set { name, issuer, audience, jwks_url, keys, roles_claim, folders_claim, require_actor } => {
+            Self::Set { name, issuer, audience, jwks_url, keys, roles_claim, role, folders_claim, require_actor } => {
                 let cleared = |text: String| (!text.is_empty()).then_some(text);
                 let text = |given: Option<String>| given.map(|text| json!(cleared(text)));
                 let keys = keys.map(|file| cleared(file).map_or(Ok(Value::Null), |file| key_set(&PathBuf::from(file))));
@@ -62,6 +65,7 @@ impl Tenants {
                     ("jwks_url", text(jwks_url)),
                     ("jwks", keys.transpose()?),
                     ("roles_claim", text(roles_claim)),
+                    ("role_names", (!role.is_empty()).then(|| Map::from_iter(role).into())),
                     ("folders_claim", text(folders_claim)),
                     ("require_actor", require_actor.map(Value::from)),
                 ];
@@ -75,8 +79,16 @@ impl Tenants {
             }
         }
         let tenants = rows(&db, "select * from quarantine.tenant_list order by name").await?;
-        Ok(global.table(&tenants, &["name", "require_actor", "issuer", "audience", "jwks_url", "roles_claim"])?)
+        let columns =
+            ["name", "require_actor", "issuer", "audience", "jwks_url", "roles_claim", "role_names", "folders_claim"];
+        Ok(global.table(&tenants, &columns)?)
     }
+}
+
+fn role_names(text: &str) -> Result<(String, Value), &'static str> {
+    let (role, names) = text.split_once('=').ok_or("write it like supervisor=team-lead,manager")?;
+    let names: Vec<&str> = names.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    Ok((role.to_owned(), if names.is_empty() { Value::Null } else { names.into() }))
 }
 
 fn key_set(file: &Path) -> Result<Value, Misconfigured> {

@@ -45,7 +45,7 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
     while let Some((path, outcome)) = uploads.next().await {
         worst = worst.max(match outcome {
             Ok(file) => {
-                let state = if file.upload_state == "failed" { "failed" } else { &file.scan_status };
+                let state = file.status();
                 let why = if file.r#final && !file.viewable { format!("  ({})", file.message) } else { String::new() };
                 progress.suspend(|| global.say(&file, &format!("{}  {state:8}  {}{why}", file.id, path.display())))?;
                 u8::from(!options.waiting.is_satisfied(&file))

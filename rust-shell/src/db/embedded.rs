@@ -31,6 +31,7 @@ pub fn definitions(schemas: &[&str], prefix: &str) -> Vec<Script> {
     for schema in schemas {
         all.extend(scripts(&FUNCTIONS, "functions", schema));
         all.extend(scripts(&SQL, "sql", &format!("{schema}/views")));
+        all.extend(scripts(&SQL, "sql", &format!("{schema}/messages.sql")));
     }
     all.extend(scripts(&SQL, "sql", "sync/triggers.sql"));
     for schema in schemas {

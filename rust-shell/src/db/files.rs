@@ -32,6 +32,8 @@ pub struct File {
     pub r#final: bool,
     /// unreviewed, accepted or rejected. Null for the holder of a ticket.
     pub review_status: Option<String>,
+    /// Why the document was rejected, if the reviewer said.
+    pub review_reason: Option<String>,
     pub revision: i32,
     pub scan: Option<Scan>,
     pub r#override: Option<Override>,
@@ -41,6 +43,13 @@ pub struct File {
     pub reviewed_at: Option<String>,
     pub acceptance_revoked_at: Option<String>,
     pub deleted_at: Option<String>,
+}
+
+impl File {
+    /// The scan status, unless the upload never got that far.
+    pub fn status(&self) -> &str {
+        if matches!(&*self.upload_state, "receiving" | "failed") { &self.upload_state } else { &self.scan_status }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -102,6 +111,18 @@ pub struct Filter {
     pub limit: Option<i32>,
 }
 
+/// Which page of a list that belongs to one file.
+#[derive(Serialize, Deserialize, clap::Args, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// The `next` of the page before
+    #[arg(long)]
+    pub cursor: Option<String>,
+    /// Items on a page, 1 to 1000 [default: 1000]
+    #[arg(long)]
+    pub limit: Option<i32>,
+}
+
 #[derive(sqlx::FromRow)]
 pub struct Opened {
     pub file_id: Uuid,
@@ -118,7 +139,6 @@ pub struct Opened {
 #[derive(Clone, Copy)]
 pub enum Decision {
     Accept,
-    Reject,
     Rescan,
 }
 
@@ -159,10 +179,26 @@ pub async fn report_damage(db: &PgPool, key: &str, generation: i32, missing: boo
 pub async fn decide(db: &PgPool, decision: Decision, id: Uuid, revision: Option<i32>, caller: &Value) -> Result<File> {
     let call = sqlx::query_scalar(match decision {
         Decision::Accept => "select quarantine.accept($1, $2, $3)",
-        Decision::Reject => "select quarantine.reject($1, $2, $3)",
         Decision::Rescan => "select quarantine.rescan($1, $2, $3)",
     });
     json(call.bind(id).bind(revision).bind(caller).fetch_one(db).await)
+}
+
+pub async fn reject(db: &PgPool, id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> Result<File> {
+    let call = sqlx::query_scalar("select quarantine.reject($1, $2, $3, $4)");
+    json(call.bind(id).bind(revision).bind(caller).bind(reason).fetch_one(db).await)
+}
+
+pub async fn history(db: &PgPool, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {
+    page(db, "select quarantine.history($1, $2, $3, $4)", id, paging, caller).await
+}
+
+pub async fn downloaders(db: &PgPool, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {
+    page(db, "select quarantine.downloaders($1, $2, $3, $4)", id, paging, caller).await
+}
+
+async fn page(db: &PgPool, query: &'static str, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {
+    sqlx::query_scalar(query).bind(id).bind(caller).bind(paging.cursor).bind(paging.limit).fetch_one(db).await
 }
 
 pub async fn r#override(db: &PgPool, id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> Result<File> {

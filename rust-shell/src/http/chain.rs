@@ -18,6 +18,7 @@ use uuid::Uuid;
 use super::extract::{Caller, Id, Params};
 use super::schemas::{Attestation, ChainStatus, Events, Job, QueuedJob};
 use super::{Api, Problem};
+use crate::db::files::{self, Paging};
 
 pub fn router() -> OpenApiRouter<Api> {
     OpenApiRouter::new()
@@ -77,11 +78,16 @@ async fn search(
 
 /// List a file's events, oldest first
 #[utoipa::path(
-    get, path = "/v1/files/{id}/history", tag = "chain", params(Id),
-    responses((status = 200, description = "Its events", body = Events)),
+    get, path = "/v1/files/{id}/history", tag = "chain", params(Id, Paging),
+    responses((status = 200, description = "A page of its events", body = Events)),
 )]
-async fn history(State(api): State<Api>, Caller(caller): Caller, Id(id): Id) -> Result<Json<Value>, Problem> {
-    Ok(Json(sqlx::query_scalar("select quarantine.history($1, $2)").bind(id).bind(caller).fetch_one(&api.db).await?))
+async fn history(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Id(id): Id,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Value>, Problem> {
+    Ok(Json(files::history(&api.db, id, paging, &caller).await?))
 }
 
 #[derive(Deserialize, IntoParams)]

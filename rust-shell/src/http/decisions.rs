@@ -18,13 +18,28 @@ pub async fn accept(State(api): State<Api>, caller: Caller, id: Id, revision: If
     Ok(files::decide(&api.db, Decision::Accept, id.0, revision.0, &caller.0).await?)
 }
 
+#[derive(Deserialize, utoipa::ToSchema)]
+struct RejectBody {
+    #[schema(max_length = 500)]
+    reason: Option<String>,
+}
+
 /// Reject the document in a viewable file
 #[utoipa::path(
     post, path = "/v1/files/{id}/reject", tag = "decisions", params(Id, IfMatch),
+    request_body = Option<RejectBody>,
     responses((status = 200, description = "The file", body = File)),
 )]
-pub async fn reject(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<File, Problem> {
-    Ok(files::decide(&api.db, Decision::Reject, id.0, revision.0, &caller.0).await?)
+pub async fn reject(
+    State(api): State<Api>,
+    caller: Caller,
+    id: Id,
+    revision: IfMatch,
+    body: Body,
+) -> Result<File, Problem> {
+    let body: Option<RejectBody> = small_json(body, r#"{"reason": "…"}"#).await?;
+    let reason = body.and_then(|body| body.reason).unwrap_or_default();
+    Ok(files::reject(&api.db, id.0, &reason, revision.0, &caller.0).await?)
 }
 
 /// Scan a file again

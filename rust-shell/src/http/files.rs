@@ -17,7 +17,7 @@ use uuid::Uuid;
 use super::extract::{Caller, Id, Params, Wait};
 use super::schemas::Downloaders;
 use super::{Api, Problem};
-use crate::db::files::{self, File, Filter, Page};
+use crate::db::files::{self, File, Filter, Page, Paging};
 
 const FIRST_POLL: Duration = Duration::from_millis(50);
 const SLOWEST_POLL: Duration = Duration::from_millis(500);
@@ -62,12 +62,16 @@ pub async fn list(
 
 /// List who has downloaded a file
 #[utoipa::path(
-    get, path = "/v1/files/{id}/downloaders", tag = "files", params(Id),
-    responses((status = 200, description = "One item for each actor", body = Downloaders)),
+    get, path = "/v1/files/{id}/downloaders", tag = "files", params(Id, Paging),
+    responses((status = 200, description = "A page with one item for each actor", body = Downloaders)),
 )]
-pub async fn downloaders(State(api): State<Api>, Caller(caller): Caller, Id(id): Id) -> Result<Json<Value>, Problem> {
-    let call = sqlx::query_scalar("select quarantine.downloaders($1, $2)");
-    Ok(Json(call.bind(id).bind(caller).fetch_one(&api.db).await?))
+pub async fn downloaders(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Id(id): Id,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Value>, Problem> {
+    Ok(Json(files::downloaders(&api.db, id, paging, &caller).await?))
 }
 
 /// Looks again until the file is final or the time is up. `settled` must be older than `file`, or a bell is missed.

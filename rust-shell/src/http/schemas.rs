@@ -45,6 +45,8 @@ pub struct Ticket {
 #[derive(ToSchema)]
 pub struct Downloaders {
     pub items: Vec<Downloader>,
+    /// The next page's cursor, if there is one.
+    pub next: Option<String>,
 }
 
 #[derive(ToSchema)]

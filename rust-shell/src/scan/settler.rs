@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::join_all;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +17,8 @@ use crate::db::scanning::{self, Facts, Settled};
 /// How long a verdict may wait for company while its worker is busy.
 const LINGER: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_millis(250);
+/// How often a report is tried that the database takes up and cannot finish, as under a statement timeout.
+const TRIES: u32 = 8;
 
 pub type Ended = (Claimed, Facts);
 
@@ -66,34 +69,47 @@ impl Settler {
     }
 }
 
-/// Reporting is fenced, so it is safe to repeat, and a database outage should not cost a file its attempt.
-async fn report(scanner: Arc<Scanner>, mut passes: Vec<Ended>, give_up: CancellationToken) {
-    loop {
-        let seen: Vec<_> = passes.iter().map(|(claimed, facts)| (&claimed.claim, facts)).collect();
-        let outcomes = scanning::settle(&scanner.db, &seen).await;
-        let claimed_at: HashMap<_, _> = passes.iter().map(|(claimed, _)| (claimed.claim.file_id, claimed.at)).collect();
+/// Reporting is fenced, so it is safe to repeat. What fails is repeated by itself, so that no file holds up another.
+async fn report(scanner: Arc<Scanner>, passes: Vec<Ended>, give_up: CancellationToken) {
+    let failed = settle(&scanner, passes).await;
+    join_all(failed.into_iter().map(|(ended, error)| repeat(&scanner, ended, error, &give_up))).await;
+}
 
-        let mut told = Vec::new();
-        for (ended, outcome) in std::mem::take(&mut passes).into_iter().zip(outcomes) {
-            match outcome {
-                Ok(Settled { file_id, outcome, reason }) => {
-                    tracing::info!(file = %file_id, outcome, reason, "pass ended");
-                    let labels = [("outcome", outcome), ("reason", reason.unwrap_or_default())];
-                    metrics::counter!("lazaretto_scan_outcomes_total", &labels).increment(1);
-                    metrics::histogram!("lazaretto_pass_duration_seconds").record(claimed_at[&file_id].elapsed());
-                    told.push(file_id);
-                }
-                Err(error) if db::is_outage(&error) && !give_up.is_cancelled() => passes.push(ended),
-                Err(error) => {
-                    let file = ended.0.claim.file_id;
-                    tracing::error!(%file, error = db::describe(&error), "pass went unreported");
-                }
-            }
-        }
-        let _ = scanner.bells.settled.send(told.into());
-        if passes.is_empty() {
-            return;
-        }
+/// While the database is away there is nothing else to do, and giving up would cost the file an attempt. Otherwise the
+/// claim is left to lapse in the end.
+async fn repeat(scanner: &Scanner, mut ended: Ended, mut error: Arc<sqlx::Error>, give_up: &CancellationToken) {
+    let (file, mut tries) = (ended.0.claim.file_id, 0);
+    let count = |outcome| metrics::counter!("lazaretto_scan_outcomes_total", "outcome" => outcome, "reason" => "");
+    tracing::warn!(%file, error = db::describe(&error), "a pass could not be reported");
+    while db::is_outage(&error) && tries < TRIES && !give_up.is_cancelled() {
+        count("report_repeated").increment(1);
         tokio::time::sleep(RETRY).await;
+        let Some(failed) = settle(scanner, vec![ended]).await.pop() else { return };
+        (ended, error) = failed;
+        tries += u32::from(matches!(db::sqlstate(&error), Some("57014" | "55P03" | "40001" | "40P01")));
     }
+    count("unreported").increment(1);
+    tracing::error!(%file, error = db::describe(&error), "pass went unreported");
+}
+
+/// Returns the passes that were not taken.
+async fn settle(scanner: &Scanner, passes: Vec<Ended>) -> Vec<(Ended, Arc<sqlx::Error>)> {
+    let seen: Vec<_> = passes.iter().map(|(claimed, facts)| (&claimed.claim, facts)).collect();
+    let outcomes = scanning::settle(&scanner.db, &seen).await;
+    let claimed_at: HashMap<_, _> = passes.iter().map(|(claimed, _)| (claimed.claim.file_id, claimed.at)).collect();
+    let (mut told, mut failed) = (Vec::new(), Vec::new());
+    for (ended, outcome) in passes.into_iter().zip(outcomes) {
+        match outcome {
+            Ok(Settled { file_id, outcome, reason }) => {
+                tracing::info!(file = %file_id, outcome, reason, "pass ended");
+                let labels = [("outcome", outcome), ("reason", reason.unwrap_or_default())];
+                metrics::counter!("lazaretto_scan_outcomes_total", &labels).increment(1);
+                metrics::histogram!("lazaretto_pass_duration_seconds").record(claimed_at[&file_id].elapsed());
+                told.push(file_id);
+            }
+            Err(error) => failed.push((ended, error)),
+        }
+    }
+    let _ = scanner.bells.settled.send(told.into());
+    failed
 }

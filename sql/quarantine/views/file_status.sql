@@ -36,8 +36,9 @@ select
     acceptance_revoked_at,
     deleted_by,
     deleted_at,
-    bytes_removed_at,
-    object_key
+    case when not removal_pending then bytes_removed_at end as bytes_removed_at,
+    object_key,
+    review_reason
 from quarantine.files;
 
 comment on view quarantine.file_status is

@@ -1,5 +1,5 @@
 create or replace view quarantine.tenant_list as
-select name, require_actor, issuer, audience, jwks_url, jwks, roles_claim, folders_claim, created_at
+select name, require_actor, issuer, audience, jwks_url, jwks, roles_claim, folders_claim, created_at, role_names
 from quarantine.tenants;
 
 comment on view quarantine.tenant_list is

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use chrono::Utc;
 use uuid::Uuid;
 
 use super::{Audit, CLOCK_SLACK};
@@ -18,7 +19,7 @@ impl Audit<'_> {
         let must_cover = pinned.keys().copied().fold(claimed, i64::max);
 
         let (mut seen, mut token, mut last_purge) = (Seen::new(), None, None);
-        let mut newest = None;
+        let (mut newest, mut began_by) = (None, None);
         let visit = |anchor @ Signed { manifest, hash, .. }: &Signed, places: usize| {
             let covered = manifest.seq <= must_cover || manifest.issued_at < header.exported_at;
             shards.promise(anchor, covered);
@@ -28,10 +29,8 @@ impl Audit<'_> {
             progress.set_position(manifest.seq as u64);
             if manifest.seq == 1 {
                 header.rules.source.clone_from(&manifest.source);
-                if manifest.issued_at - header.exported_at > CLOCK_SLACK {
-                    report.find("altered_export", "it is dated before the chain began");
-                }
             }
+            began_by = Some(began_by.unwrap_or_else(Utc::now).min(manifest.issued_at));
             if covered {
                 (report.anchor_seq, report.anchored_at) = (manifest.seq, Some(manifest.issued_at));
                 newest = Some((manifest.seq, hash.clone()));
@@ -44,6 +43,9 @@ impl Audit<'_> {
         };
         let trail = Trail::walk(store, keyring, (pin.instance, &pin.family), &pinned, visit).await?;
 
+        if began_by.is_some_and(|began| began - header.exported_at > CLOCK_SLACK) {
+            report.find("altered_export", "it is dated before the chain began");
+        }
         let last = trail.last.as_ref().map_or(0, |anchor| anchor.manifest.seq);
         if let Some(problem) = trail.broken {
             report.find("bad_anchor", problem);

@@ -10,7 +10,7 @@ use std::io::{BufRead, Lines};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Utc};
 use indicatif::ProgressBar;
 use uuid::Uuid;
 
@@ -44,6 +44,7 @@ struct Audit<'a> {
     progress: ProgressBar,
     header: Header,
     shards: Shards,
+    dated_ahead: u64,
     report: Report,
 }
 
@@ -60,7 +61,7 @@ pub async fn audit(
         file: file.is_some().then(Vec::new),
         ..Report::default()
     };
-    let mut audit = Audit { store, pin, file, progress, header, shards: Shards::default(), report };
+    let mut audit = Audit { store, pin, file, progress, header, shards: Shards::default(), dated_ahead: 0, report };
 
     let keyring = Keyring::load(store, &pin.first_key).await?;
     let seen = audit.check_anchors(&keyring).await?;
@@ -121,6 +122,11 @@ impl Audit<'_> {
             count += 1;
         }
         ensure!(end.is_some(), Misconfigured("the export is cut short: its last line is missing. Export again".into()));
+        if self.dated_ahead > 0 {
+            let note =
+                format!("The database's clock once ran ahead. Events that it dated too late: {}.", self.dated_ahead);
+            self.report.notes.push(note);
+        }
         if !unreadable.is_empty() {
             self.report.find("undecodable_row", format!("the lines {unreadable:?} are not events"));
         }
@@ -133,7 +139,13 @@ impl Audit<'_> {
     fn check_event(&mut self, event: Event) {
         self.shards.check(&self.header.rules, &event, &mut self.report);
         if event.received_at - self.header.exported_at > CLOCK_SLACK {
-            self.report.find("altered_export", format!("it is dated before its event of {}", event.received_at));
+            // An event that is known to have existed before its own date got that date from a clock that ran ahead.
+            let signed = self.shards.existed_by(event.epoch, event.shard, event.seq);
+            if signed.is_some_and(|signed| signed < event.received_at) || Utc::now() < event.received_at {
+                self.dated_ahead += 1;
+            } else {
+                self.report.find("altered_export", format!("it is dated before its event of {}", event.received_at));
+            }
         }
         self.note_for_file(event);
     }
@@ -165,13 +177,19 @@ impl Audit<'_> {
         for event in events.iter_mut().filter(|event| event.instance == self.pin.instance) {
             event.proven = self.shards.proves(event.epoch, event.shard, event.seq);
         }
-        let is_proven = |kind: &str| events.iter().any(|event| event.proven && event.payload["type"] == kind);
+        let scans = events.iter().filter(|event| event.proven && event.payload["type"] == "file.scan_completed");
+        let scans: Vec<_> = scans.map(|event| event.payload["data"]["scan"].clone()).collect();
         let elsewhere = "Events that were purged, or are of an earlier instance, are not proven here";
         if !events.iter().any(|event| event.proven) {
             let detail = format!("no proven event is about bytes with the SHA-256 {sha256}. {elsewhere}");
             self.report.find("file_unknown", detail);
-        } else if !is_proven("file.scan_completed") {
+        } else if !scans.iter().any(|scan| scan["backend"] == "clamd") {
             self.report.notes.push(format!("NO SCAN of the file is proven. {elsewhere}."));
+        } else if !scans.iter().any(|scan| scan["backend"] == "clamd" && scan["test_signatures"] != true) {
+            self.report.notes.push("NO REAL SCAN of the file is proven: it met only test signatures.".into());
+        }
+        if scans.iter().any(|scan| scan["backend"] == "none") {
+            self.report.notes.push("WARNING: the file PASSED UNSCANNED while scanning was off.".into());
         }
     }
 }

@@ -13,13 +13,16 @@ use crate::chain::verifier::finding::{Halt, Kind};
 use crate::chain::verifier::rows::{self, Rules};
 
 #[derive(Default)]
-pub struct Shards(BTreeMap<(i32, i32), Walk>);
+pub struct Shards {
+    walks: BTreeMap<(i32, i32), Walk>,
+    last_signed_at: DateTime<Utc>,
+}
 
 struct Walk {
     shard: Shard,
     /// The hashes that anchors give, by seq.
     signed: BTreeMap<i64, String>,
-    /// When each tip was first signed.
+    /// For each tip, the earliest date of an anchor that covers it.
     dates: BTreeMap<i64, DateTime<Utc>>,
     must_reach: i64,
     closed_at: Option<i64>,
@@ -38,18 +41,25 @@ impl Shards {
     /// `covered` says that the anchor is older than the export, which must therefore reach its tips.
     pub fn promise(&mut self, anchor: &Signed, covered: bool) {
         let manifest = &anchor.manifest;
+        // After the clock was set back, a later anchor is the better proof of when earlier rows existed.
+        if manifest.issued_at < std::mem::replace(&mut self.last_signed_at, manifest.issued_at) {
+            for walk in self.walks.values_mut() {
+                let too_late = walk.dates.values_mut().rev().take_while(|date| **date > manifest.issued_at);
+                too_late.for_each(|date| *date = manifest.issued_at);
+            }
+        }
         if manifest.seq == 1 {
             self.open(anchor, manifest.epoch, manifest.shard_count, ZERO_HASH);
         }
         for (tip, number) in manifest.tips.iter().zip(0..) {
-            let Some(walk) = self.0.get_mut(&(manifest.epoch, number)) else { continue };
+            let Some(walk) = self.walks.get_mut(&(manifest.epoch, number)) else { continue };
             walk.signed.insert(tip.seq, tip.hash.clone());
             walk.dates.entry(tip.seq).or_insert(manifest.issued_at);
             walk.must_reach = if covered { tip.seq } else { walk.must_reach };
             walk.closed_at = manifest.next_shard_count.map(|_| tip.seq);
         }
         for Boundary { epoch, shard, tip } in &manifest.boundaries {
-            let Some(walk) = self.0.get_mut(&(*epoch, *shard)) else { continue };
+            let Some(walk) = self.walks.get_mut(&(*epoch, *shard)) else { continue };
             walk.signed.entry(tip.seq).or_insert_with(|| tip.hash.clone());
             walk.may_purge = walk.may_purge.max(manifest.purges_through(*epoch, *shard));
         }
@@ -75,13 +85,13 @@ impl Shards {
                 waiting_since: None,
                 failed: false,
             };
-            self.0.insert((epoch, number), walk);
+            self.walks.insert((epoch, number), walk);
         }
     }
 
     /// Starts a shard's walk after its purged rows.
     pub fn skip(&mut self, Boundary { epoch, shard, tip }: &Boundary, report: &mut Report) {
-        let Some(walk) = self.0.get_mut(&(*epoch, *shard)) else { return };
+        let Some(walk) = self.walks.get_mut(&(*epoch, *shard)) else { return };
         if !(1..=walk.may_purge).contains(&tip.seq) {
             return walk.fail(report, Kind::MissingSeq, &format!("no anchor allows the purge through seq {}", tip.seq));
         }
@@ -93,7 +103,7 @@ impl Shards {
 
     pub fn check(&mut self, rules: &Rules, event: &Event, report: &mut Report) {
         let place = (event.epoch, event.shard);
-        let Some(walk) = self.0.get_mut(&place) else {
+        let Some(walk) = self.walks.get_mut(&place) else {
             return report.find_in(place, Kind::ForeignRows, &format!("seq {} is in no anchored shard", event.seq));
         };
         if walk.failed {
@@ -113,7 +123,7 @@ impl Shards {
     }
 
     pub fn finish(&mut self, max_lag: Duration, report: &mut Report) {
-        for walk in self.0.values_mut() {
+        for walk in self.walks.values_mut() {
             if !walk.failed && walk.cursor.seq < walk.must_reach {
                 let detail = format!("it is anchored through seq {}, and ends at {}", walk.must_reach, walk.cursor.seq);
                 walk.fail(report, Kind::ManifestDivergence, &detail);
@@ -122,15 +132,20 @@ impl Shards {
             report.events_proven += walk.proven - walk.purged;
             report.events_unanchored += if walk.failed { 0 } else { walk.cursor.seq - walk.proven };
         }
-        if let Some(since) = self.0.values().filter_map(|walk| walk.waiting_since).min()
+        if let Some(since) = self.walks.values().filter_map(|walk| walk.waiting_since).min()
             && (report.exported_at - since).to_std().is_ok_and(|waited| waited > max_lag)
         {
             report.find("stale", format!("an event of {since} is still under no anchor"));
         }
     }
 
+    /// The earliest signed date by which the row is known to have existed.
+    pub fn existed_by(&self, epoch: i32, shard: i32, seq: i64) -> Option<DateTime<Utc>> {
+        self.walks.get(&(epoch, shard))?.dates.range(seq..).next().map(|(_, date)| *date)
+    }
+
     pub fn proves(&self, epoch: i32, shard: i32, seq: i64) -> bool {
-        self.0.get(&(epoch, shard)).is_some_and(|walk| !walk.failed && seq <= walk.proven)
+        self.walks.get(&(epoch, shard)).is_some_and(|walk| !walk.failed && seq <= walk.proven)
     }
 }
 

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::audit::Event;
 use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
-use crate::db::files::{self, Decision, File};
+use crate::db::files::{self, Decision, File, Paging};
 use crate::http::extract::{Caller, Id, IfMatch, Params};
 use crate::http::{Api, Problem, content, decisions};
 
@@ -72,7 +72,13 @@ struct Dossier {
     queued: bool,
     no_fit_scanner: bool,
     exposed: Vec<String>,
-    history: Vec<Event>,
+    history: History,
+}
+
+#[derive(Deserialize)]
+struct History {
+    items: Vec<Event>,
+    next: Option<String>,
 }
 
 #[derive(Template)]
@@ -87,10 +93,14 @@ struct FilePage {
 }
 
 impl FilePage {
-    async fn load(api: &Api, session: Session, id: Uuid) -> Result<Self, Problem> {
-        let call = sqlx::query_scalar("select quarantine.console_file($1, $2)").bind(id).bind(&session.caller);
-        let Json(dossier) = call.fetch_one(&api.db).await?;
+    async fn load(api: &Api, session: Session, id: Uuid, cursor: Option<String>) -> Result<Self, Problem> {
+        let call = sqlx::query_scalar("select quarantine.console_file($1, $2, $3)").bind(id).bind(&session.caller);
+        let Json(dossier) = call.bind(cursor).fetch_one(&api.db).await?;
         Ok(Self { session: Some(session), dossier, may_reload: false, refusal: None, reason: String::new() })
+    }
+
+    fn more_history(&self) -> Option<String> {
+        next_page(&Uri::default(), self.dossier.history.next.as_deref())
     }
 
     fn offers(&self, action: &str) -> bool {
@@ -102,9 +112,10 @@ pub async fn show(
     State(api): State<Api>,
     Extension(session): Extension<Session>,
     Id(id): Id,
+    Params(paging): Params<Paging>,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    Ok(render(FilePage { may_reload: may_reload(&uri), ..FilePage::load(&api, session, id).await? }))
+    Ok(render(FilePage { may_reload: may_reload(&uri), ..FilePage::load(&api, session, id, paging.cursor).await? }))
 }
 
 #[derive(Deserialize)]
@@ -133,10 +144,11 @@ pub async fn decide(
 ) -> Result<Response, Problem> {
     let Decided { decision, revision, reason } = submitted(form)?;
     let (caller, revision) = (&session.caller, Some(revision));
-    let review = async |decision| Ok(files::decide(&api.db, decision, id, revision, caller).await?);
+    // A browser sends each line break as two characters, but counts it as one.
+    let typed = reason.replace("\r\n", "\n");
     let decided = match decision {
-        Action::Accept => review(Decision::Accept).await,
-        Action::Reject => review(Decision::Reject).await,
+        Action::Accept => files::decide(&api.db, Decision::Accept, id, revision, caller).await.map_err(Problem::from),
+        Action::Reject => files::reject(&api.db, id, &typed, revision, caller).await.map_err(Problem::from),
         Action::MarkReviewed => {
             let call = sqlx::query_scalar("select quarantine.mark_reviewed($1, $2, $3)").bind(id).bind(revision);
             call.bind(caller).fetch_one(&api.db).await.map(|Json(file)| file).map_err(Problem::from)
@@ -144,13 +156,10 @@ pub async fn decide(
         Action::Rescan => {
             decisions::rescan(State(api.clone()), Caller(caller.clone()), Id(id), IfMatch(revision)).await
         }
-        // A browser sends each line break as two characters, but counts it as one.
-        Action::Override => {
-            files::r#override(&api.db, id, &reason.replace("\r\n", "\n"), revision, caller).await.map_err(Problem::from)
-        }
+        Action::Override => files::r#override(&api.db, id, &typed, revision, caller).await.map_err(Problem::from),
     };
     let Err(refusal) = decided.map_err(Refusal::from) else { return Ok(to_file(id)) };
-    let page = FilePage::load(&api, session, id).await?;
+    let page = FilePage::load(&api, session, id, None).await?;
     Ok((refusal.status, render(FilePage { refusal: Some(refusal), reason, ..page })).into_response())
 }
 

@@ -1,6 +1,6 @@
--- A token without one of these roles gets nothing: an applicant has a token too, and no key stands between it and the
--- console.
-create or replace function quarantine._console_scopes(
+-- The console asks this table about everything, because no key stands between an applicant's token and the console.
+-- The API asks it about decisions, and leaves the rest to the key's scopes.
+create or replace function quarantine._rights(
     p_roles text[]
 )
 returns text[]
@@ -8,17 +8,18 @@ language sql
 immutable
 as $$
     select array(
-        select scope
+        select name
         from (values
             ('read', '{caseworker, supervisor, admin, auditor}'),
             ('upload', '{caseworker, supervisor, admin}'),
             ('decide', '{caseworker, supervisor, admin}'),
             ('rescan', '{supervisor, admin}'),
+            ('override', '{supervisor, admin}'),
             ('audit', '{supervisor, admin, auditor}')
-        ) as rights (scope, roles)
+        ) as rights (name, roles)
         where roles::text[] && p_roles
     );
 $$;
 
-comment on function quarantine._console_scopes is
-'The scopes that a person''s roles give in the console, in place of an API key''s.';
+comment on function quarantine._rights is
+'What a person''s roles let them do.';

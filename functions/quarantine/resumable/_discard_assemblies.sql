@@ -1,0 +1,15 @@
+create or replace function quarantine._discard_assemblies(
+    p_file_id uuid
+)
+returns void
+language plpgsql
+as $$
+begin
+    with spent as (delete from quarantine.parts where file_id = p_file_id and start is null returning object_key)
+    insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten)
+    select object_key, 'assembled', now(), true from spent;
+end;
+$$;
+
+comment on function quarantine._discard_assemblies is
+'Queues the removal of whatever earlier claims of a locked, fully uploaded file wrote, or may still write.';
