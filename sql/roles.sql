@@ -28,7 +28,8 @@ begin
     if not pg_catalog.pg_has_role('lazaretto_owner', 'usage')
         or not pg_catalog.pg_has_role('lazaretto_owner', case when c_apart then 'set' else 'member' end)
     then
-        execute 'grant lazaretto_owner to current_user'
+        -- By name, because the keyword current_user in a grant crashes the server on older Supabase images.
+        execute format('grant lazaretto_owner to %I', current_user)
             || case when c_apart then ' with inherit true, set true' else '' end;
     end if;
 exception when insufficient_privilege then

@@ -60,7 +60,7 @@ if ! exists "$base"; then
     "${as_root[@]}" tar -C "$work/debian" --exclude '*.deb' -c . | docker import - "$base" >/dev/null
 fi
 
-for name in postgres prometheus mirror; do
+for name in postgres postgres-before-18 prometheus mirror; do
     build "$name" --target "$name" --build-arg BASE_IMAGE="$base" checks/containers/stand-ins
 done
 minio=$(command -v minio) || { echo "Put MinIO on PATH. conda-forge has it as minio-server." >&2; exit 2; }

@@ -33,10 +33,10 @@ x-clamav: &clamav
 x-settings: &settings
   LAZARETTO_DATABASE_URL_FILE: /run/secrets/database_url
   LAZARETTO_STORE: /var/lib/lazaretto/files
-  LAZARETTO_ANCHORS: /var/lib/lazaretto/anchors/chain
 
 x-chain-settings: &chain-settings
   <<: *settings
+  LAZARETTO_ANCHORS: /var/lib/lazaretto/anchors/chain
   LAZARETTO_TRUSTED_KEY_FILE: /run/secrets/trusted_key
 
 # Only the emitter fills the new volume from the image. Two containers that do so at once can collide.
@@ -51,6 +51,7 @@ x-build: &build
 services:
   postgres:
     <<: *postgres
+    entrypoint: [sh, /postgres.sh]
     command: [postgres, -c, max_connections=200]
     environment:
       POSTGRES_PASSWORD_FILE: /run/secrets/postgres_password
@@ -59,6 +60,7 @@ services:
     shm_size: 256m
     volumes:
       - postgres:/var/lib/postgresql
+      - ./postgres.sh:/postgres.sh:ro
       - ./owner.sql:/docker-entrypoint-initdb.d/owner.sql:ro
     # Over TCP, because the server that sets up a new volume listens only on its socket.
     healthcheck:

@@ -32,6 +32,12 @@ pub fn render(stream_limit: u64, socket: &Path, database: &Path) -> String {
     text + &format!("LocalSocket {}\nLocalSocketMode 660\nDatabaseDirectory {}\n", socket.display(), database.display())
 }
 
+/// The lines that follow `render` for a clamd which the host's service manager starts.
+pub fn on_host(temporary_folder: &Path, user: &str) -> String {
+    let why = "# clamd parses hostile files, so if root starts it, it becomes this user.";
+    format!("TemporaryDirectory {}\n\n{why}\nUser {user}\n", temporary_folder.display())
+}
+
 /// An engine that `opens_rar` needs no signature to hold RAR archives back.
 pub fn write_signatures(folder: &Path, opens_rar: bool) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;

@@ -1,12 +1,17 @@
-//! `lazaretto doctor`: what a scan worker with this configuration would find.
+//! `lazaretto doctor`: what a server or an emitter with this configuration would find.
 
+mod anchors;
+
+use std::os::unix::fs::MetadataExt;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use sqlx::PgPool;
 
 use super::{Global, output, verdict};
+use crate::clamd::Session;
 use crate::config::Config;
 use crate::db::scanning::{self, Report};
 use crate::scan::prover::Prover;
@@ -42,18 +47,26 @@ impl Findings {
 
 pub async fn run(global: &Global) -> Result<ExitCode> {
     let config = global.config()?;
-    config.database("scanner").and(config.store())?;
+    let only_emits = config.store().is_err() && config.chain.signing_key().is_ok();
+    let role = if only_emits { "emitter" } else { "scanner" };
+    config.database(role)?;
+    if !only_emits {
+        config.store()?;
+    }
     let mut findings = Findings::default();
-    match db::pool(&config, "scanner").await {
+    match db::pool(&config, role).await {
         Ok(db) => {
             findings.add("database", Level::Ok, format!("the schema suits lazaretto {}", crate::VERSION));
-            policy(&config, &db, &mut findings).await?;
-            store(&config, &db, &mut findings).await?;
-            clamd(&config, &db, &mut findings).await?;
+            if !only_emits {
+                policy(&config, &db, &mut findings).await?;
+                store(&config, &db, &mut findings).await?;
+                clamd(&config, &db, &mut findings).await?;
+            }
+            anchors::check(&config, &mut findings).await;
         }
         Err(error) => {
             findings.something_is_down = failure::exit_code(&error) == 3;
-            let rest = "Check `database_url`: the store and clamd are judged by the database, and were not checked";
+            let rest = "Check `database_url`: the stores and clamd are judged by the database, and were not checked";
             findings.add(
                 "database",
                 Level::Failed,
@@ -97,8 +110,12 @@ async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
         store.try_writing().await
     };
     match tried.await {
-        Ok(()) if marked => findings.add("store", Level::Ok, "it has this installation's marker, and takes writes"),
-        Ok(()) => findings.add("store", Level::Ok, "it takes writes, and the first `lazaretto serve` will mark it"),
+        Ok(false) => {
+            let kept = "it takes writes, but Object Lock keeps a deleted file's bytes until their retention ends";
+            findings.add("store", Level::Warning, kept);
+        }
+        Ok(true) if marked => findings.add("store", Level::Ok, "it has this installation's marker, and takes writes"),
+        Ok(true) => findings.add("store", Level::Ok, "it takes writes, and the first `lazaretto serve` will mark it"),
         Err(error) => {
             findings.something_is_down = true;
             let fix = "Check `store` and its credentials, and that the volume is mounted";
@@ -142,12 +159,33 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
         _ => findings.add("clamd", Level::Ok, format!("{seen} answers every probe rightly")),
     }
     if let Ok(proof) = proof {
-        for probe in proof.failed_probes {
-            findings.add("probe", Level::Failed, probe);
+        // Without definitions, every probe that needs a detection fails, and names a setting that is not at fault.
+        if proof.provenance.version.definitions.is_some() {
+            proof.failed_probes.into_iter().for_each(|probe| findings.add("probe", Level::Failed, probe));
+        }
+        if clamd_uid(config).await == Some(0) {
+            let fix = "Use the clamd.conf that `lazaretto clamd-config` writes, which has `User clamav`";
+            findings.add("clamd", Level::Warning, format!("it runs as root, and parses hostile files. {fix}"));
         }
         if proof.provenance.test_signatures {
             findings.add("clamd", Level::Warning, "it has test signatures, which detect nothing real");
         }
     }
     Ok(())
+}
+
+/// The owner of the file in which clamd keeps a stream. The socket's peer would not tell: systemd may have made it.
+async fn clamd_uid(config: &Config) -> Option<u32> {
+    let mut session = Session::connect(&config.clamd_socket).await.ok()?;
+    let (mut stream, size) = (session.instream().await, rand::random_range(60_000..120_000));
+    stream.send(&vec![0; size]).await;
+    for _ in 0..100 {
+        let mut files = config.clamd_temporary_folder.read_dir().ok()?.flatten().flat_map(|entry| entry.metadata());
+        if let Some(file) = files.find(|file| file.len() == size as u64) {
+            let _ = stream.finish().await;
+            return Some(file.uid());
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    None
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use object_store::ObjectMeta;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use sqlx::PgPool;
@@ -13,7 +12,7 @@ use uuid::Uuid;
 
 use super::{Global, output, verdict};
 use crate::db;
-use crate::store::{self, Marking, Store};
+use crate::store::{self, Listed, Marking, Store};
 
 const BATCH: usize = 1000;
 
@@ -29,7 +28,7 @@ pub struct Options {
     /// Make pending files of the objects that no row names, in this tenant's folder `adopted`
     #[arg(long, value_name = "TENANT", conflicts_with = "remove")]
     adopt: Option<String>,
-    /// Queue stray objects for removal
+    /// Queue stray objects for removal, and the old versions of removed ones
     #[arg(long)]
     remove: bool,
     /// Leave younger objects alone: their uploads may be about to register
@@ -109,21 +108,26 @@ async fn check(db: &PgPool, store: &Store, needed: Needed) -> Result<Option<Find
 async fn strays(db: &PgPool, store: &Store, options: &Options) -> Result<Vec<Finding>> {
     let now = chrono::Utc::now();
     let (mut findings, mut too_young) = (Vec::new(), 0);
-    let mut batches = store.list().chunks(BATCH);
+    let mut batches = store.list().await?.chunks(BATCH);
     while let Some(batch) = batches.next().await {
         let batch = batch.into_iter().collect::<Result<Vec<_>, _>>()?;
         let (old, young): (Vec<_>, Vec<_>) = batch
             .iter()
-            .partition(|object| (now - object.last_modified).to_std().unwrap_or_default() >= options.older_than);
+            .partition(|object| (now - object.stored_at).to_std().unwrap_or_default() >= options.older_than);
         too_young += strays_among(db, &young).await?.len();
 
         for (object_key, mut file_id) in strays_among(db, &old).await? {
-            let finding = if file_id.is_some() { "object_of_removed_file" } else { "object_without_row" };
+            let is_hidden = old.iter().any(|object| object.is_hidden && object.key == object_key);
+            let finding = match (is_hidden, file_id) {
+                (true, _) => "versions_of_removed_object",
+                (_, Some(_)) => "object_of_removed_file",
+                (_, None) => "object_without_row",
+            };
             let mut action = None;
             if options.remove {
                 let call = sqlx::query("select quarantine.discard_objects(array[$1])");
                 action = call.bind(&object_key).fetch_optional(db).await?.map(|_| "queued_for_removal");
-            } else if let (Some(tenant), None) = (&options.adopt, file_id) {
+            } else if let (Some(tenant), None, false) = (&options.adopt, file_id, is_hidden) {
                 file_id = adopt(db, store, tenant, &object_key).await?;
                 action = file_id.map(|_| "adopted");
             }
@@ -137,8 +141,8 @@ async fn strays(db: &PgPool, store: &Store, options: &Options) -> Result<Vec<Fin
     Ok(findings)
 }
 
-async fn strays_among(db: &PgPool, objects: &[&ObjectMeta]) -> sqlx::Result<Vec<(String, Option<Uuid>)>> {
-    let keys: Vec<&str> = objects.iter().map(|object| object.location.as_ref()).collect();
+async fn strays_among(db: &PgPool, objects: &[&Listed]) -> sqlx::Result<Vec<(String, Option<Uuid>)>> {
+    let keys: Vec<&str> = objects.iter().map(|object| object.key.as_str()).collect();
     sqlx::query_as("select * from quarantine.stray_objects($1)").bind(keys).fetch_all(db).await
 }
 

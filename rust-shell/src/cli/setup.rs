@@ -39,6 +39,9 @@ pub struct ClamdConfig {
     /// The stream limit in MiB [default: the policy's, or 100 if no database is configured]
     #[arg(long, value_parser = clap::value_parser!(u64).range(1..=2000))]
     stream_limit_mib: Option<u64>,
+    /// The user that clamd becomes if root starts it. The scanner must be in this user's group
+    #[arg(long, default_value = "clamav", value_name = "NAME")]
+    user: String,
     /// This ClamAV has its unrar module, so RAR archives need not be held
     #[arg(long)]
     opens_rar: bool,
@@ -82,7 +85,7 @@ impl ClamdConfig {
         let write = || {
             conf::write_signatures(&signatures, self.opens_rar)?;
             let settings = conf::render(stream_limit, &config.clamd_socket, &self.database_dir);
-            std::fs::write(&file, format!("{settings}TemporaryDirectory {}\n", config.clamd_temporary_folder.display()))
+            std::fs::write(&file, settings + &conf::on_host(&config.clamd_temporary_folder, &self.user))
         };
         write().with_context(|| format!("cannot write to {}", self.folder.display()))?;
         let (file, signatures, database) = (file.display(), signatures.display(), self.database_dir.display());

@@ -19,7 +19,7 @@ pub struct Clamd {
 }
 
 impl Clamd {
-    /// The configuration that `lazaretto clamd-config` would write, but for the temporary folder, which `start` adds.
+    /// The configuration that `lazaretto clamd-config` would write, but for the user and the temporary folder.
     pub fn fit_settings(&self, stream_limit: u64) -> String {
         conf::render(stream_limit, &self.socket, &self.database)
     }
@@ -35,6 +35,8 @@ impl Clamd {
         fs::create_dir_all(&spool)?;
         let _ = fs::remove_file(&self.socket);
         let file = self.folder.join("clamd.conf");
+        // It stays our user, because its socket and definitions lie in our folders.
+        let settings: String = settings.split_inclusive('\n').filter(|line| !line.starts_with("User ")).collect();
         // Of two lines for one setting, clamd takes the first.
         fs::write(&file, format!("{settings}Foreground yes\nTemporaryDirectory {}\n", spool.display()))?;
 

@@ -3,10 +3,9 @@
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use object_store::{ObjectStoreExt, PutMode};
 use sqlx::PgPool;
 
-use super::{Error, Store, unreachable};
+use super::{Backend, Error, Store, if_there, unreachable};
 
 const KEY: &str = "lazaretto-installation";
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -42,7 +41,10 @@ impl Store {
 
     /// A volume can be unmounted under a running process, while a bucket's name stays what it was.
     pub async fn check_unless_recent(&self) -> Result<(), Error> {
-        if self.folder.is_some() { self.check().await } else { self.check_before_writing().await }
+        match self.backend {
+            Backend::Folder(_) => self.check().await,
+            Backend::Bucket(_) => self.check_before_writing().await,
+        }
     }
 
     /// A folder needs no fresh look here, because it gets one after the write.
@@ -53,7 +55,7 @@ impl Store {
 
     /// Once its volume is unmounted, a write makes the folders anew beneath the mount point, and succeeds.
     pub(super) async fn check_written(&self, key: &str) -> Result<(), Error> {
-        let Some(folder) = &self.folder else { return Ok(()) };
+        let Backend::Folder(folder) = &self.backend else { return Ok(()) };
         let (marker, object) = (folder.join(KEY), folder.join(key));
         let look = move || std::fs::read(marker).ok().filter(|_| object.exists());
         let found = tokio::task::spawn_blocking(look).await.map_err(unreachable)?;
@@ -72,23 +74,28 @@ impl Store {
         let (marker, marked): (String, bool) =
             sqlx::query_as("select * from quarantine.store_marker()").fetch_one(db).await.map_err(unreachable)?;
         if !marked && *marking == Marking::OnFirstUse {
-            match self.objects.put_opts(&KEY.into(), format!("{marker}\n").into(), PutMode::Create.into()).await {
-                Ok(_) | Err(object_store::Error::AlreadyExists { .. }) => self.expect_marker(&marker).await?,
-                Err(error) => return Err(unreachable(error)),
+            // It is looked for first, because not every store honours create-if-absent.
+            if self.read_marker().await?.is_none() {
+                self.put(KEY, format!("{marker}\n"), false).await?;
             }
+            self.expect_marker(&marker).await?;
             sqlx::query("select quarantine.record_store_marked()").execute(db).await.map_err(unreachable)?;
         }
         self.expect_marker(expected.get_or_init(|| marker)).await
     }
 
     async fn expect_marker(&self, expected: &str) -> Result<(), Error> {
-        match async { self.objects.get(&KEY.into()).await?.bytes().await }.await {
-            Ok(found) if names(&found, expected) => Ok(()),
-            Ok(_) => Err(unreachable(format!("its marker `{KEY}` is another installation's"))),
-            Err(object_store::Error::NotFound { .. }) => {
-                Err(unreachable(format!("it has no marker `{KEY}`, which should hold {expected}")))
-            }
-            Err(error) => Err(unreachable(error)),
+        match self.read_marker().await? {
+            Some(found) if names(&found, expected) => Ok(()),
+            Some(_) => Err(unreachable(format!("its marker `{KEY}` is another installation's"))),
+            None => Err(unreachable(format!("it has no marker `{KEY}`, which should hold {expected}"))),
+        }
+    }
+
+    async fn read_marker(&self) -> Result<Option<Vec<u8>>, Error> {
+        match &self.backend {
+            Backend::Folder(root) => if_there(tokio::fs::read(root.join(KEY)).await),
+            Backend::Bucket(bucket) => if_there(async { bucket.get(KEY, None, 0..1024).await?.whole().await }.await),
         }
     }
 }

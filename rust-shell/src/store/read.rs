@@ -10,12 +10,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
-use object_store::GetOptions;
 use tokio::io::AsyncReadExt;
 use tokio::task::spawn_blocking;
 use tokio_util::io::StreamReader;
 
-use super::{BLOCK, Error, PIECE, Store, path, unreachable};
+use super::{BLOCK, Backend, Error, PIECE, Store, place, unreachable};
 
 /// Every block but the last has exactly `BLOCK` bytes.
 pub type Blocks = BoxStream<'static, Result<Bytes, Error>>;
@@ -23,22 +22,24 @@ pub type Blocks = BoxStream<'static, Result<Bytes, Error>>;
 impl Store {
     /// The object's present size, and as much of `range` as it has. An error ends the stream.
     pub async fn blocks(&self, key: &str, range: Range<u64>) -> Result<(u64, Blocks), Error> {
-        let location = path(key)?;
-        if let Some(folder) = &self.folder {
-            return match file_blocks(folder.join(key), range).await {
-                Err(error) if error.kind() == ErrorKind::NotFound => Err(self.explain_absence(key).await),
-                opened => opened.map_err(unreachable),
-            };
-        }
-        let options = GetOptions { range: (range.start > 0).then(|| range.clone().into()), ..GetOptions::default() };
-        let object = match self.objects.get_opts(&location, options).await {
-            Ok(object) => object,
+        let bucket = match &self.backend {
+            Backend::Bucket(bucket) => bucket,
+            Backend::Folder(root) => {
+                return match file_blocks(place(root, key)?, range).await {
+                    Err(error) if error.kind() == ErrorKind::NotFound => Err(self.explain_absence(key).await),
+                    opened => opened.map_err(unreachable),
+                };
+            }
+        };
+        let download = match bucket.get(key, None, range.clone()).await {
+            Ok(download) => download,
+            Err(failure) if failure.is_absent() => return Err(self.explain_absence(key).await),
             // Stores refuse a range that starts past the end, each in its own words.
             Err(_) if range.start > 0 && self.size(key).await? <= range.start => return Err(Error::Altered),
-            Err(error) => return Err(self.explain(key, error).await),
+            Err(failure) => return Err(unreachable(failure)),
         };
-        let size = object.meta.size;
-        let reader = StreamReader::new(object.into_stream().map_err(io::Error::other));
+        let size = download.size;
+        let reader = StreamReader::new(download.chunks());
         let blocks = stream::try_unfold((spans(range, size), reader), async |(mut spans, mut reader)| {
             let Some((_, length)) = spans.next() else { return Ok(None) };
             let mut block = vec![0; length];
@@ -55,7 +56,7 @@ fn spans(range: Range<u64>, size: u64) -> impl Iterator<Item = (u64, usize)> + u
     (range.start..end).step_by(BLOCK as usize).map(move |start| (start, (end - start).min(BLOCK) as usize))
 }
 
-/// The library would hop threads to open the file, and again for every 8 KiB. Here a small file takes one hop.
+/// A small file is opened and read in one hop to another thread.
 async fn file_blocks(path: PathBuf, range: Range<u64>) -> io::Result<(u64, Blocks)> {
     let is_small = range.end - range.start <= PIECE as u64;
     let open = move || {

@@ -4,34 +4,50 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 
 use bytes::Bytes;
-use object_store::path::Path;
-use object_store::{MultipartUpload, ObjectStoreExt, PutPayload};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{Error, Store, path, unreachable};
+use super::folder::Draft;
+use super::s3::{Bucket, Multipart};
+use super::{Backend, Error, Store, blocking, place, unreachable};
 
 /// The most that a sink holds in memory.
 pub const PIECE: usize = 256 << 10;
+const PART: usize = 5 << 20;
 
 /// Spooled parts that are back in memory, on their way to a bucket.
 static PARTS_IN_FLIGHT: Semaphore = Semaphore::const_new(4);
 
 pub struct Sink {
     store: Store,
-    path: Path,
+    key: String,
     piece: Vec<u8>,
+    target: Target,
+}
+
+enum Target {
+    Folder { place: PathBuf, draft: Option<Draft> },
+    Bucket(Parts),
+}
+
+struct Parts {
+    bucket: Bucket,
     spool: Option<File>,
     spooled: usize,
-    upload: Option<Box<dyn MultipartUpload>>,
+    upload: Option<Multipart>,
 }
 
 impl Store {
     /// Starts an object under a key that SQL has just minted, so that nothing is ever overwritten.
     pub async fn sink(&self, key: String) -> Result<Sink, Error> {
         self.check_before_writing().await?;
-        Ok(Sink { store: self.clone(), path: path(&key)?, piece: Vec::new(), spool: None, spooled: 0, upload: None })
+        let target = match self.backend.clone() {
+            Backend::Folder(root) => Target::Folder { place: place(&root, &key)?, draft: None },
+            Backend::Bucket(bucket) => Target::Bucket(Parts { bucket, spool: None, spooled: 0, upload: None }),
+        };
+        Ok(Sink { store: self.clone(), key, piece: Vec::new(), target })
     }
 }
 
@@ -39,10 +55,7 @@ impl Sink {
     pub async fn write(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         while !bytes.is_empty() {
             if self.piece.len() == PIECE {
-                match self.spooled + PIECE < self.store.part_bytes {
-                    true => self.spool_piece().await?,
-                    false => self.send_part().await?,
-                }
+                self.pass_on(false).await?;
             }
             let (fitting, rest) = bytes.split_at(bytes.len().min(PIECE - self.piece.len()));
             if !self.piece.is_empty() {
@@ -56,59 +69,75 @@ impl Sink {
 
     /// The object is durable once this succeeds.
     pub async fn finish(mut self) -> Result<(), Error> {
-        if let Err(error) = self.complete().await {
+        if let Err(error) = self.pass_on(true).await {
             self.abandon().await;
             return Err(error);
         }
-        self.store.check_written(self.path.as_ref()).await
+        self.store.check_written(&self.key).await
     }
 
     pub async fn abandon(self) {
-        if let Some(mut upload) = self.upload
-            && let Err(error) = upload.abort().await
-        {
-            tracing::warn!(%error, "an unfinished upload could not be cleared from the store");
-        }
-    }
-
-    async fn complete(&mut self) -> Result<(), Error> {
-        let (part, _in_flight) = self.take_part().await?;
-        match &mut self.upload {
-            None => self.store.objects.put(&self.path, part).await,
-            Some(upload) => {
-                upload.put_part(part).await.map_err(unreachable)?;
-                upload.complete().await
+        match self.target {
+            Target::Folder { draft, .. } => _ = tokio::task::spawn_blocking(|| drop(draft)).await,
+            Target::Bucket(Parts { upload, .. }) => {
+                if let Some(upload) = upload
+                    && let Err(error) = upload.abort().await
+                {
+                    tracing::warn!(%error, "an unfinished upload could not be cleared from the store");
+                }
             }
         }
-        .map(drop)
-        .map_err(unreachable)
     }
 
-    async fn send_part(&mut self) -> Result<(), Error> {
-        let (part, _in_flight) = self.take_part().await?;
+    async fn pass_on(&mut self, is_last: bool) -> Result<(), Error> {
+        let piece = std::mem::take(&mut self.piece);
+        match &mut self.target {
+            Target::Folder { place, draft } => {
+                let (place, begun) = (place.clone(), draft.take());
+                let write = move || {
+                    let mut draft = begun.map_or_else(|| Draft::new(place), Ok)?;
+                    draft.write(&piece)?;
+                    if is_last { draft.publish(true).map(|()| None) } else { Ok(Some(draft)) }
+                };
+                *draft = blocking(write).await.map_err(unreachable)?;
+                Ok(())
+            }
+            Target::Bucket(parts) if !is_last && parts.spooled + PIECE < PART => parts.spool(piece).await,
+            Target::Bucket(parts) => parts.send(&self.key, piece, is_last).await,
+        }
+    }
+}
+
+impl Parts {
+    async fn send(&mut self, key: &str, piece: Vec<u8>, is_last: bool) -> Result<(), Error> {
+        let (part, _in_flight) = self.take_part(piece).await?;
         let upload = match &mut self.upload {
             Some(upload) => upload,
-            none => none.insert(self.store.objects.put_multipart(&self.path).await.map_err(unreachable)?),
+            None if is_last => return self.bucket.put(key, part, true).await.map(drop).map_err(unreachable),
+            none => none.insert(self.bucket.begin_multipart(key).await.map_err(unreachable)?),
         };
-        upload.put_part(part).await.map_err(unreachable)
+        upload.put_part(part).await.map_err(unreachable)?;
+        if is_last { upload.complete().await.map_err(unreachable) } else { Ok(()) }
     }
 
-    async fn spool_piece(&mut self) -> Result<(), Error> {
-        let (piece, offset) = (std::mem::take(&mut self.piece), self.spooled as u64);
+    async fn spool(&mut self, piece: Vec<u8>) -> Result<(), Error> {
+        let offset = self.spooled as u64;
         self.with_spool(move |spool| spool.write_all_at(&piece, offset)).await?;
         self.spooled += PIECE;
         Ok(())
     }
 
-    async fn take_part(&mut self) -> Result<(PutPayload, Option<SemaphorePermit<'static>>), Error> {
-        let piece = Bytes::from(std::mem::take(&mut self.piece));
+    /// What was spooled, and then `piece`.
+    async fn take_part(&mut self, piece: Vec<u8>) -> Result<(Bytes, Option<SemaphorePermit<'static>>), Error> {
         if self.spooled == 0 {
             return Ok((piece.into(), None));
         }
         let in_flight = PARTS_IN_FLIGHT.acquire().await.map_err(unreachable)?;
-        let mut start = vec![0; std::mem::take(&mut self.spooled)];
-        let start = self.with_spool(move |spool| spool.read_exact_at(&mut start, 0).map(|()| start)).await?;
-        Ok(([start.into(), piece].into_iter().collect(), Some(in_flight)))
+        let spooled = std::mem::take(&mut self.spooled);
+        let mut part = vec![0; spooled + piece.len()];
+        part[spooled..].copy_from_slice(&piece);
+        let part = self.with_spool(move |spool| spool.read_exact_at(&mut part[..spooled], 0).map(|()| part)).await?;
+        Ok((part.into(), Some(in_flight)))
     }
 
     async fn with_spool<T: Send + 'static>(
@@ -116,12 +145,12 @@ impl Sink {
         work: impl FnOnce(&File) -> std::io::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
         let spool = self.spool.take();
-        let working = tokio::task::spawn_blocking(move || {
+        let working = blocking(move || {
             let spool = spool.map_or_else(tempfile::tempfile, Ok)?;
             work(&spool).map(|result| (result, spool))
         });
         let failed = |error| unreachable(format!("a part cannot be gathered in the temporary folder: {error}"));
-        let (result, spool) = working.await.map_err(unreachable)?.map_err(failed)?;
+        let (result, spool) = working.await.map_err(failed)?;
         self.spool = Some(spool);
         Ok(result)
     }

@@ -1,9 +1,12 @@
-//! Living on someone else's PostgreSQL: the set-up guide, neighbours, restores and upgrades.
+//! Living on someone else's PostgreSQL, S3 and host: the set-up guide, neighbours, restores and upgrades.
 
 mod backup;
+mod buckets;
+mod doctor;
 mod managed;
 mod manual;
 mod neighbours;
 mod provider;
+mod proxy;
 mod releases;
 mod upgrade;

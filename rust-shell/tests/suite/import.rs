@@ -93,6 +93,8 @@ mod s3 {
         let key = object_store::path::Path::parse("case 7/résumé 100%.txt").unwrap();
         stack.objects().put(&key, "some text".into()).await.unwrap();
         stack.set("STORE", &store);
+        let folder_marker = format!("{}/case-8/", &source["s3://".len()..]);
+        crate::support::minio::request("PUT", &folder_marker, &["--data-binary", ""]).await;
 
         stack.cli(&["import", &store.replace("/prefix", "")]).await.fails(2, "outside the source");
         for expected in [1, 0] {

@@ -229,6 +229,31 @@ fn the_alerts_see_real_faults(stack: &Stack, client: &Client) {
 }
 
 #[test]
+fn the_database_outlives_down_and_an_upgrade_on_every_image() {
+    for name in ["postgres-before-18", "postgres"] {
+        let mut stack = Stack::new(&[]);
+        stack.variables.push(("POSTGRES_IMAGE", image(name)));
+        let start = |stack: &Stack| {
+            stack.compose(&["up", "--detach", "postgres"]).text();
+            await_health(&stack.container("postgres"));
+        };
+        let shipped = stack.checkout.read("compose.yaml");
+        stack.checkout.write("compose.yaml", &shipped.replace("    entrypoint: [sh, /postgres.sh]\n", ""));
+        start(&stack);
+        stack.sql("create table kept as select 'from before' as note");
+
+        stack.checkout.write("compose.yaml", &shipped);
+        start(&stack);
+        stack.compose(&["down"]).text();
+        start(&stack);
+        assert_eq!(stack.sql("table kept"), "from before", "{name}");
+
+        let newer = stack.compose(&["run", "--rm", "-T", "-e", "PG_MAJOR=19", "postgres", "true"]).run();
+        assert!(String::from_utf8_lossy(&newer.stderr).contains("needs a dump"), "{newer:?}");
+    }
+}
+
+#[test]
 fn buckets_take_the_place_of_volumes() {
     let mut stack = Stack::new(&["buckets.yaml", "minio.yaml"]);
     let minio = json!({

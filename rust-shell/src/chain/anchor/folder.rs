@@ -120,7 +120,8 @@ fn entries(root: &Path, paths: Vec<String>) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for path in paths {
         if let Some(file) = unless_absent(root.join(&path).symlink_metadata())? {
-            entries.push(Entry { path, version: None, is_delete_marker: false, stored_at: file.modified()?.into() });
+            let stored_at = file.modified()?.into();
+            entries.push(Entry { path, version: None, is_delete_marker: false, is_latest: true, stored_at });
         }
     }
     Ok(entries)

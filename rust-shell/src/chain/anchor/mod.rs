@@ -1,6 +1,5 @@
 //! Anchors: manifests, their signatures, and the store that keeps them outside the database.
 
-mod bucket;
 mod folder;
 mod key;
 mod keyring;

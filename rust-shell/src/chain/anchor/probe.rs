@@ -1,14 +1,14 @@
 //! Finds out what this process's credentials can do to the store. SQL turns that into a tier.
 
 use anyhow::Result;
-use object_store::{Error, PutMode};
 use serde::Serialize;
 use sqlx::PgPool;
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use super::store::{AnchorStore, in_time};
+use super::store::{AnchorStore, Put, in_time};
 use crate::failure::Unreachable;
+use crate::store::s3::Failure;
 
 pub const PROBES: &str = "probes/";
 
@@ -34,28 +34,32 @@ impl AnchorStore {
         }
         let path = format!("{PROBES}{prober}-{}", Uuid::new_v4());
         in_time(async {
-            let first = self.try_put(&path, PutMode::Create).await?;
+            let first = self.try_put(&path, false).await?;
             facts.can_write = first.is_some();
             facts.keeps_versions = first.flatten().is_some();
-            facts.ignores_conditions = self.try_put(&path, PutMode::Create).await?.is_some();
-            facts.can_overwrite = self.try_put(&path, PutMode::Overwrite).await?.is_some();
+            facts.ignores_conditions = self.try_put(&path, false).await?.is_some();
+            facts.can_overwrite = self.try_put(&path, true).await?.is_some();
             match self {
                 Self::Folder(store) => facts.can_delete = store.remove(path.clone()).await.is_ok(),
                 Self::Bucket(store) => {
-                    facts.can_delete = store.delete(&self.key(&path)?).await?;
+                    facts.can_delete = match store.delete(&path, None).await {
+                        Err(failure) if failure.is_denied() => false,
+                        other => other.map(|_| true)?,
+                    };
                     facts.lock_retention = store.lock_retention().await?;
                 }
             }
-            Ok(facts)
+            anyhow::Ok(facts)
         })
         .await
     }
 
     /// None if the store refused, and otherwise the version that it gave.
-    async fn try_put(&self, path: &str, mode: PutMode) -> Result<Option<Option<String>>> {
-        match self.put(path, "probe", mode).await {
-            Err(Error::AlreadyExists { .. } | Error::PermissionDenied { .. }) => Ok(None),
-            other => Ok(Some(other?)),
+    async fn try_put(&self, path: &str, replace: bool) -> Result<Option<Option<String>>> {
+        match self.put(path, "probe", replace).await {
+            Ok(Put::Written { version }) => Ok(Some(version)),
+            Err(error) if !error.downcast_ref().is_some_and(Failure::is_denied) => Err(error),
+            _ => Ok(None),
         }
     }
 }

@@ -3,16 +3,17 @@
 //! Object Lock protects versions and not keys, so every read starts from a listing of versions. A delete marker or a
 //! newer version then hides nothing.
 
+use std::fmt::Display;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
-use object_store::{Error, GetOptions, ObjectStore, PutMode};
 use uuid::Uuid;
 
-use super::bucket::Bucket;
 use super::folder::Folder;
 use crate::config::Location;
 use crate::failure::Unreachable;
+use crate::store::is_plain_key;
+use crate::store::s3::Bucket;
+pub use crate::store::s3::{Cursor, Entry, Page, Put};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// Room for a purge boundary in each of several thousand shards.
@@ -23,40 +24,11 @@ pub enum AnchorStore {
     Bucket(Bucket),
 }
 
-/// One version of an object.
-#[derive(Clone)]
-pub struct Entry {
-    pub path: String,
-    /// None in a store that keeps no versions.
-    pub version: Option<String>,
-    pub is_delete_marker: bool,
-    pub stored_at: DateTime<Utc>,
-}
-
-#[derive(Default)]
-pub struct Page {
-    pub entries: Vec<Entry>,
-    /// Whole paths, each with its final slash.
-    pub folders: Vec<String>,
-    pub next: Option<Cursor>,
-}
-
-#[derive(Clone)]
-pub struct Cursor {
-    pub(super) path: String,
-    pub(super) version: Option<String>,
-}
-
-pub enum Put {
-    Written { version: Option<String> },
-    Occupied,
-}
-
 impl AnchorStore {
     pub fn new(location: &Location) -> anyhow::Result<Self> {
         Ok(match location {
             Location::Folder(folder) => Self::Folder(Folder(folder.clone())),
-            Location::Bucket(bucket) => Self::Bucket(Bucket::new(bucket)?),
+            Location::Bucket(bucket) => Self::Bucket(Bucket::new(bucket)),
         })
     }
 
@@ -64,7 +36,7 @@ impl AnchorStore {
     pub async fn page(&self, folder: &str, after: Option<Cursor>) -> Result<Page, Unreachable> {
         match self {
             Self::Folder(store) => in_time(store.below(folder, after)).await,
-            Self::Bucket(store) => in_time(store.list(folder, after, false)).await,
+            Self::Bucket(store) => in_time(store.versions(folder, after, false)).await,
         }
     }
 
@@ -84,7 +56,7 @@ impl AnchorStore {
     pub async fn children(&self, folder: &str) -> Result<Page, Unreachable> {
         match self {
             Self::Folder(store) => in_time(store.children(folder)).await,
-            Self::Bucket(store) => in_time(store.list_shallow(folder)).await,
+            Self::Bucket(store) => in_time(store.versions_in(folder)).await,
         }
     }
 
@@ -92,7 +64,7 @@ impl AnchorStore {
     pub async fn versions(&self, path: &str) -> Result<Vec<Entry>, Unreachable> {
         let mut entries = match self {
             Self::Folder(store) => in_time(store.entry(path)).await?,
-            Self::Bucket(store) => in_time(store.list_shallow(path)).await?.entries,
+            Self::Bucket(store) => in_time(store.versions_in(path)).await?.entries,
         };
         entries.retain(|entry| entry.path == path);
         entries.sort_by_key(|entry| entry.stored_at);
@@ -110,22 +82,23 @@ impl AnchorStore {
 
     /// None for what cannot be an anchor: a delete marker, or an object that is gone, too large or not text.
     pub async fn read(&self, entry: &Entry) -> Result<Option<String>, Unreachable> {
-        let Some(key) = self.key(&entry.path).ok().filter(|_| !entry.is_delete_marker) else { return Ok(None) };
-        in_time(async {
-            let bytes = match self {
-                Self::Folder(store) => store.read(key.into(), LARGEST_ANCHOR).await?,
-                Self::Bucket(store) => {
-                    let version = Some(entry.version.clone().unwrap_or_else(|| "null".into()));
-                    match store.client.get_opts(&key, GetOptions { version, ..GetOptions::default() }).await {
-                        Ok(found) if found.meta.size <= LARGEST_ANCHOR => Some(found.bytes().await?.into()),
-                        Ok(_) | Err(Error::NotFound { .. }) => None,
-                        Err(error) => return Err(error.into()),
+        if entry.is_delete_marker || !is_plain_key(&entry.path) {
+            return Ok(None);
+        }
+        let bytes = match self {
+            Self::Folder(store) => in_time(store.read(entry.path.clone(), LARGEST_ANCHOR)).await?,
+            Self::Bucket(store) => {
+                let read = async {
+                    match store.get(&entry.path, Some(entry.version.as_deref().unwrap_or("null")), 0..u64::MAX).await {
+                        Ok(found) if found.size <= LARGEST_ANCHOR => found.whole().await.map(Some),
+                        Err(failure) if !failure.is_absent() => Err(failure),
+                        _ => Ok(None),
                     }
-                }
-            };
-            Ok(bytes.and_then(|bytes| String::from_utf8(bytes).ok()))
-        })
-        .await
+                };
+                in_time(read).await?
+            }
+        };
+        Ok(bytes.and_then(|bytes| String::from_utf8(bytes).ok()))
     }
 
     /// What a path holds, if anything: `Written` if any version has these bytes.
@@ -145,46 +118,27 @@ impl AnchorStore {
         if let Some(found) = self.find(path, jws).await? {
             return Ok(found);
         }
-        let created = in_time(async {
-            match self.put(path, jws, PutMode::Create).await {
-                Err(Error::AlreadyExists { .. }) => Ok(None),
-                other => Ok(Some(other?)),
-            }
-        });
-        match created.await? {
-            Some(version) => Ok(Put::Written { version }),
-            None => {
+        match in_time(self.put(path, jws, false)).await? {
+            Put::Occupied => {
                 self.find(path, jws).await?.ok_or_else(|| Unreachable(format!("another write of {path} is under way")))
             }
+            written => Ok(written),
         }
     }
 
-    /// Returns the version.
-    pub(super) async fn put(&self, path: &str, text: &str, mode: PutMode) -> object_store::Result<Option<String>> {
-        let (key, text) = (self.key(path)?, text.to_owned());
-        match self {
-            Self::Folder(store) => match store.write(key.into(), text, mode == PutMode::Overwrite).await {
-                Ok(true) => Ok(None),
-                Ok(false) => Err(Error::AlreadyExists { path: path.to_owned(), source: "it is taken".into() }),
-                Err(error) => Err(Error::Generic { store: "folder", source: error.into() }),
+    pub(super) async fn put(&self, path: &str, text: &str, replace: bool) -> anyhow::Result<Put> {
+        anyhow::ensure!(is_plain_key(path), "{path:?} is no place for an anchor");
+        Ok(match self {
+            Self::Folder(store) => match store.write(path.to_owned(), text.to_owned(), replace).await? {
+                true => Put::Written { version: None },
+                false => Put::Occupied,
             },
-            Self::Bucket(store) => {
-                let put = store.client.put_opts(&key, text.into(), mode.into()).await?;
-                Ok(put.version.filter(|version| version != "null"))
-            }
-        }
-    }
-
-    pub(super) fn key(&self, path: &str) -> object_store::Result<object_store::path::Path> {
-        let prefix = match self {
-            Self::Folder(_) => "",
-            Self::Bucket(store) => &store.prefix,
-        };
-        Ok(object_store::path::Path::parse(format!("{prefix}{path}"))?)
+            Self::Bucket(store) => store.put(path, text.to_owned().into(), replace).await?,
+        })
     }
 }
 
-pub(super) async fn in_time<T>(call: impl Future<Output = anyhow::Result<T>>) -> Result<T, Unreachable> {
+pub(super) async fn in_time<T, E: Display>(call: impl Future<Output = Result<T, E>>) -> Result<T, Unreachable> {
     match tokio::time::timeout(TIMEOUT, call).await {
         Ok(result) => result.map_err(|error| Unreachable(format!("cannot reach the anchor store: {error}"))),
         Err(_) => Err(Unreachable("the anchor store gave no answer".into())),

@@ -1,23 +1,21 @@
 //! Lists and reads the files to import. It only ever reads.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
 use bytes::Bytes;
 use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
-use object_store::{ObjectStore, ObjectStoreExt};
 use tokio_util::io::ReaderStream;
 
 use crate::config::{self, Bucket, Location};
 use crate::failure::{Misconfigured, Unreachable};
-use crate::store::backend;
+use crate::store::s3;
 
 pub enum Source {
     Folder(PathBuf),
-    Bucket { address: String, objects: Arc<dyn ObjectStore> },
+    Bucket { address: String, bucket: s3::Bucket },
 }
 
 pub struct Entry {
@@ -36,14 +34,15 @@ impl Source {
         }
         let address = given.trim_end_matches('/').to_owned();
         let variables = config::variables().chain([("LAZARETTO_IMPORT".to_owned(), address.clone())]);
-        let location = match (Location::read(&mut config::Source::new(None, variables)?, "import")?, store) {
+        let bucket = match (Location::read(&mut config::Source::new(None, variables)?, "import")?, store) {
             (
                 Some(Location::Bucket(Bucket { name, prefix, endpoint: None, region: None, keys: None })),
                 Location::Bucket(ours),
-            ) => Location::Bucket(Bucket { name, prefix, ..ours.clone() }),
-            (location, _) => location.ok_or_else(|| config::missing("import"))?,
+            ) => Bucket { name, prefix, ..ours.clone() },
+            (Some(Location::Bucket(bucket)), _) => bucket,
+            _ => return Err(config::missing("import").into()),
         };
-        Ok(Self::Bucket { address, objects: backend::open(&location)? })
+        Ok(Self::Bucket { address, bucket: s3::Bucket::new(&bucket) })
     }
 
     pub fn address(&self) -> String {
@@ -72,20 +71,14 @@ impl Source {
                 let found = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
                 stream::iter(found.filter_map(|found| local_entry(folder, found)).map(Ok)).boxed()
             }
-            Self::Bucket { address, objects } => objects
-                .list(None)
+            Self::Bucket { address, bucket } => bucket
+                .objects("")
                 .try_filter_map(async |object| {
-                    // A folder's marker is listed without its last slash, as an empty object that is not there.
-                    let is_marker = object.size == 0 && objects.head(&object.location).await.is_err();
-                    let state = Ok((object.size, object.last_modified.timestamp_millis() as u128));
-                    Ok((!is_marker).then(|| Entry { path: object.location.into(), state }))
+                    let marks_a_folder = object.size == 0 && (object.path.is_empty() || object.path.ends_with('/'));
+                    let state = Ok((object.size, object.stored_at.timestamp_millis() as u128));
+                    Ok((!marks_a_folder).then_some(Entry { path: object.path, state }))
                 })
-                .map_err(move |error| match error {
-                    object_store::Error::InvalidPath { source } => {
-                        Misconfigured(format!("{address} has a key that cannot be read. Rename it: {source}")).into()
-                    }
-                    other => Unreachable(format!("cannot list {address}: {other}")).into(),
-                })
+                .map_err(move |failure| Unreachable(format!("cannot list {address}: {failure}")).into())
                 .boxed(),
         }
     }
@@ -97,9 +90,7 @@ impl Source {
                     .err_into()
                     .boxed()
             }
-            Self::Bucket { objects, .. } => {
-                objects.get(&object_store::path::Path::parse(path)?).await?.into_stream().err_into().boxed()
-            }
+            Self::Bucket { bucket, .. } => bucket.get(path, None, 0..u64::MAX).await?.chunks().err_into().boxed(),
         })
     }
 }

@@ -75,7 +75,7 @@ impl Rig {
     }
 
     pub fn anchor_store(&self) -> Arc<dyn ObjectStore> {
-        lazaretto::store::backend::open(&self.anchor_location()).unwrap()
+        crate::support::minio::objects(&self.anchor_location())
     }
 
     pub async fn plant(&self, path: &str, text: &str) {

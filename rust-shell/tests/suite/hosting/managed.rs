@@ -1,5 +1,19 @@
 //! Follows `docs/managed.md`.
 
+use crate::support::{Ran, lazaretto};
+
+/// On older Supabase images, such a grant by a login that is no superuser crashes the server.
+#[tokio::test]
+async fn no_grant_names_its_role_by_a_keyword() {
+    let mut print = lazaretto();
+    print.args(["migrate", "--print"]);
+    let script = Ran::from(print).await.succeeds().out.to_lowercase();
+    assert!(script.contains("grant lazaretto_owner to"));
+    for keyword in ["current_user", "current_role", "session_user"] {
+        assert!(!script.contains(&format!(" to {keyword}")), "{keyword}");
+    }
+}
+
 mod s3 {
     use std::collections::BTreeMap;
 

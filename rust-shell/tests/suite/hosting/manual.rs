@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::lazaretto;
+use crate::support::{lazaretto, minio};
 
 pub struct Page(pub &'static str);
 
@@ -18,6 +18,7 @@ impl Page {
 
         let mut shell = Command::new("timeout");
         shell.args(["280", "bash", "-euo", "pipefail", "-c", &script]).current_dir(folder).env_clear();
+        shell.envs(minio::NO_AWS_ACCOUNT);
         shell.env("PATH", format!("{ours}:{clients}:{}", std::env::var("PATH").unwrap()));
         shell
     }

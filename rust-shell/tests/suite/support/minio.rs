@@ -2,16 +2,28 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use lazaretto::config::Location;
 use lazaretto::local::{Child, find_program, free_port};
 use nix::sys::signal::Signal;
+use object_store::ObjectStore;
+use object_store::aws::AmazonS3Builder;
+use object_store::local::LocalFileSystem;
+use object_store::prefix::PrefixStore;
 
 use super::{Ran, eventually};
 use crate::cluster::folder_for_this_run;
 
 const USER: &str = "lazaretto-test";
 const PASSWORD: &str = "minio-secret";
+
+/// Keeps a process from the developer's own AWS profile, and from the instance metadata service.
+pub const NO_AWS_ACCOUNT: [(&str, &str); 3] = [
+    ("AWS_EC2_METADATA_DISABLED", "true"),
+    ("AWS_CONFIG_FILE", "/dev/null"),
+    ("AWS_SHARED_CREDENTIALS_FILE", "/dev/null"),
+];
 
 static MINIO: LazyLock<Minio> = LazyLock::new(|| Minio::start(&folder_for_this_run().join("data")));
 
@@ -28,6 +40,30 @@ pub async fn new_bucket(key: &str) -> Vec<(String, String)> {
 /// The same, with Object Lock in compliance mode for a day.
 pub async fn new_locked_bucket(key: &str) -> Vec<(String, String)> {
     MINIO.new_locked_bucket(key).await
+}
+
+/// One request as the root user, which must succeed. Returns the answer's body.
+pub async fn request(method: &str, path: &str, arguments: &[&str]) -> String {
+    MINIO.call("s3", method, path, arguments).await.succeeds().out
+}
+
+/// A folder or a bucket, through a client other than ours.
+pub fn objects(location: &Location) -> Arc<dyn ObjectStore> {
+    let bucket = match location {
+        Location::Bucket(bucket) => bucket,
+        Location::Folder(folder) => {
+            let root = object_store::path::Path::from_absolute_path(folder).unwrap();
+            return Arc::new(PrefixStore::new(LocalFileSystem::new(), root));
+        }
+    };
+    let ((id, secret), endpoint) = (bucket.keys.as_ref().unwrap(), bucket.endpoint.as_ref().unwrap());
+    let client = AmazonS3Builder::new()
+        .with_access_key_id(id)
+        .with_secret_access_key(secret)
+        .with_endpoint(endpoint.as_str().trim_end_matches('/'))
+        .with_allow_http(true)
+        .with_bucket_name(&bucket.name);
+    Arc::new(PrefixStore::new(client.build().unwrap(), bucket.prefix.as_str()))
 }
 
 /// The `AWS_*` variables of static keys that may do only what the policy allows.

@@ -179,6 +179,7 @@ impl Stack {
         let mut command = super::lazaretto();
         command.args(arguments).current_dir(&self.folder).env("LAZARETTO_TOKEN", &self.api.key);
         command.envs(self.settings.iter().map(|(key, value)| (format!("LAZARETTO_{key}"), value)));
+        command.envs(minio::NO_AWS_ACCOUNT);
         if !self.api.url.is_empty() {
             command.env("LAZARETTO_URL", &self.api.url);
         }
@@ -242,7 +243,7 @@ impl Stack {
     pub fn objects(&self) -> Arc<dyn ObjectStore> {
         let variables = self.settings.iter().map(|(key, value)| (format!("LAZARETTO_{key}"), value.clone()));
         let location = Location::read(&mut Source::new(None, variables).unwrap(), "store").unwrap().unwrap();
-        lazaretto::store::backend::open(&location).unwrap()
+        minio::objects(&location)
     }
 
     pub async fn object_of(&self, file: &Value) -> object_store::path::Path {

@@ -2,6 +2,8 @@
 # Like the official image's, when that is run as the user postgres.
 set -eu
 
+mkdir -p "$PGDATA"
+chmod 700 "$PGDATA"
 if [ ! -s "$PGDATA/PG_VERSION" ]; then
     initdb --pwfile "$POSTGRES_PASSWORD_FILE"
     echo "host all all all scram-sha-256" >>"$PGDATA/pg_hba.conf"
