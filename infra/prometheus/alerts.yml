@@ -22,7 +22,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} gets no answer from the database."
+          summary: "{{ $labels.instance }} cannot use the database."
           runbook: docs/runbook.md#the-database-is-unreachable
 
       # On those two routes, a 503 is an answer about the chain.

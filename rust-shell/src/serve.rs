@@ -1,10 +1,12 @@
 //! Runs the chosen roles in one process until it is told to stop.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use sqlx::PgPool;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
@@ -59,16 +61,16 @@ impl Server {
     ) -> Result<Self> {
         let runs = |role| roles.is_empty() || roles.contains(&role);
         let mut server = Self { tasks: JoinSet::new(), shutdown: shutdown.clone(), grace: config.shutdown_grace };
-        let mut health = Health { databases: Vec::new(), files: None, shutdown: shutdown.clone() };
+        let (mut pools, mut files) = (Pools::default(), None);
         let bells = Arc::new(Bells::default());
 
         let mut api = None;
         if runs(Role::Api) {
-            let (db, store) = open_files(config, "api", &mut health).await?;
+            let (db, store) = open_files(config, "api", &mut pools, &mut files).await?;
             api = Some(Api::new(config, db, store, bells.clone(), shutdown.clone()));
         }
         if runs(Role::Scanner) {
-            let (db, store) = open_files(config, "scanner", &mut health).await?;
+            let (db, store) = open_files(config, "scanner", &mut pools, &mut files).await?;
             scanning::guard_deadline(&db, config.scan_deadline).await?;
             let scanner = Arc::new(Scanner { name: crate::worker_name(), config: config.clone(), db, store, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
@@ -76,31 +78,28 @@ impl Server {
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
         }
         if runs(Role::Webhooks) {
-            let db = db::pool(config, "webhooks").await?;
-            health.databases.push(db.clone());
+            let db = pools.open(config, "webhooks").await?;
             server.tasks.spawn(telemetry::watch::webhooks(db.clone(), shutdown.clone()));
             server.tasks.spawn(crate::webhooks::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Drainer) {
-            let db = db::pool(config, "drainer").await?;
-            health.databases.push(db.clone());
+            let db = pools.open(config, "drainer").await?;
             server.tasks.spawn(drainer::run(db, config.chain.poll_interval, shutdown.clone()));
         }
         if runs(Role::Verifier) {
-            let db = db::pool(config, "verifier").await?;
-            health.databases.push(db.clone());
+            let db = pools.open(config, "verifier").await?;
             server.tasks.spawn(telemetry::watch::chain(db.clone(), shutdown.clone()));
             server.tasks.spawn(Verifier::start(db, config, shutdown.clone()).await?.run());
         }
         if runs(Role::Archiver) {
-            let db = db::pool(config, "archiver").await?;
-            health.databases.push(db.clone());
+            let db = pools.open(config, "archiver").await?;
             server.tasks.spawn(archiver::run(db, config.chain.poll_interval, shutdown.clone()));
         }
 
         for role in Role::value_variants().iter().filter(|role| runs(**role)) {
             telemetry::announce(&role.name());
         }
+        let health = Health { databases: pools.0.into_values().collect(), files, shutdown: shutdown.clone() };
         server.tasks.spawn(telemetry::watch::databases(health.databases.clone(), shutdown.clone()));
         if let Some((db, _)) = &health.files {
             server.tasks.spawn(telemetry::watch::backlog(db.clone(), shutdown.clone()));
@@ -125,16 +124,36 @@ impl Server {
     }
 }
 
+/// Workers with the same login share a pool. The API has its own, so that no crowd of requests holds them up.
+#[derive(Default)]
+struct Pools(HashMap<(bool, String), PgPool>);
+
+impl Pools {
+    async fn open(&mut self, config: &Config, role: &str) -> Result<PgPool> {
+        let login = config.database(role)?;
+        let place = (login.get_host(), login.get_socket(), login.get_port(), login.get_database());
+        let key = (role == "api", format!("{} at {place:?}", login.get_username()));
+        if !self.0.contains_key(&key) {
+            self.0.insert(key.clone(), db::pool(config, role).await?);
+        }
+        Ok(self.0[&key].clone())
+    }
+}
+
 /// The database and store for a role that handles files, behind the guard on scanning off.
-async fn open_files(config: &Config, role: &str, health: &mut Health) -> Result<(sqlx::PgPool, Store)> {
+async fn open_files(
+    config: &Config,
+    role: &str,
+    pools: &mut Pools,
+    files: &mut Option<(PgPool, Store)>,
+) -> Result<(PgPool, Store)> {
     let location = config.store()?;
-    let db = db::pool(config, role).await?;
-    if scanning::guard_scanning_off(&db, config.may_skip_scans()).await? && health.files.is_none() {
+    let db = pools.open(config, role).await?;
+    if scanning::guard_scanning_off(&db, config.may_skip_scans()).await? && files.is_none() {
         tracing::warn!("scanning is off by policy: uploads are served with no malware scan");
     }
     let store = Store::open(location, db.clone(), Marking::OnFirstUse)?;
-    health.databases.push(db.clone());
-    health.files.get_or_insert_with(|| (db.clone(), store.clone()));
+    files.get_or_insert_with(|| (db.clone(), store.clone()));
     Ok((db, store))
 }
 

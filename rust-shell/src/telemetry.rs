@@ -45,7 +45,8 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_scanning_off", "1 while policy has scanning off");
     describe_gauge!("lazaretto_backlog_late", "1 while a live upload has waited past backlog_warn_age");
     describe_gauge!("lazaretto_role", "1 for each role that this process runs");
-    describe_gauge!("lazaretto_database_up", "1 while the database answers each role of this process");
+    describe_gauge!("lazaretto_database_up", "1 while the database answers this process and takes writes");
+    describe_gauge!("lazaretto_leftover_objects", "Objects of failed uploads that the database has yet to hear of");
     describe_gauge!("lazaretto_stuck_webhooks", "Endpoints that are failing, or that a fault has paused");
     describe_gauge!("lazaretto_chain_breached", "1 while the family has an open incident");
     describe_gauge!("lazaretto_chain_failing", "1 while the family's status does not pass");

@@ -2,6 +2,8 @@ grant usage on schema quarantine to lazaretto_api, lazaretto_scanner, lazaretto_
 
 grant execute on function
 quarantine.actor_trust,
+quarantine.identify,
+quarantine.abandon_objects,
 quarantine.admit,
 quarantine.register,
 quarantine.register_batch,

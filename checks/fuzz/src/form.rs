@@ -77,7 +77,11 @@ async fn round_trip(input: &[u8], chunk_size: usize) {
     let head = format!("{part}\"file\"; filename=\"{}\"\r\n\r\n", name.replace('"', "%22"));
     let tail = format!("\r\n{part}\"folder\"\r\n\r\n{name}\r\n--edge--\r\n");
     let expected = Received {
-        labels: json!(Declared { name: Some(name.to_string()), folder: Some(name.into()), ..Declared::default() }),
+        labels: json!(Declared {
+            name: lazaretto::http::headers::own_name(&name),
+            folder: Some(name.into()),
+            ..Declared::default()
+        }),
         size: content.len(),
         sha256: hex::encode(Sha256::digest(content)),
     };

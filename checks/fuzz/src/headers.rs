@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, Request, header};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::executor::block_on;
 use lazaretto::http::extract::{IfMatch, Params, Wait};
-use lazaretto::http::headers::{Wanted, disposition, wanted};
+use lazaretto::http::headers::{Wanted, disposition, own_name, wanted};
 use lazaretto::http::tus::headers::{Checksum, declared, number};
 use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
@@ -71,13 +71,14 @@ fn file_name(name: &str) {
 pub fn tus(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     if let Ok(labels) = declared(&text) {
-        for value in [labels.name, labels.folder, labels.r#type, labels.sha256].into_iter().flatten() {
+        assert!(labels.name.is_none_or(|name| !name.is_empty() && !name.contains(['/', '\\'])));
+        for value in [labels.folder, labels.r#type, labels.sha256].into_iter().flatten() {
             assert!(!value.is_empty() && text.contains(&format!(" {}", BASE64_STANDARD.encode(value))));
         }
     }
     let encoded = BASE64_STANDARD.encode(input);
     let name = declared(&format!("theirs,filename {encoded}, filetype")).ok().map(|labels| labels.name);
-    assert_eq!(name, str::from_utf8(input).ok().map(|name| (!name.is_empty()).then(|| name.to_owned())));
+    assert_eq!(name, str::from_utf8(input).ok().map(own_name));
 
     let holds = |value: &[u8], body: &[u8]| {
         let mut checksum = Checksum::read(&only("upload-checksum", value)?).ok()?.expect("a checksum never falls away");

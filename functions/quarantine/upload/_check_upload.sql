@@ -32,9 +32,12 @@ begin
     elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
         raise exception 'the folder must have 1 to 255 characters, none of them a control character'
             using errcode = 'LZ011', hint = 'A folder is a label, such as case-1042.';
+    elsif v_folder <> all(v_folders) and p_caller.ticket_id is not null then
+        raise exception 'the upload ticket is for another folder'
+            using errcode = 'LZ006', hint = 'Leave out the folder, and the ticket''s is used.';
     elsif v_folder <> all(v_folders) and v_folder is not null then
         raise exception 'this folder is not open to the caller'
-            using errcode = 'LZ006', hint = 'Name a folder from the actor''s folders claim, or the ticket''s.';
+            using errcode = 'LZ006', hint = 'Name a folder from the actor''s folders claim.';
     elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then
         raise exception 'the parameter sha256 is not 64 hexadecimal digits'
             using errcode = 'LZ030', hint = 'Send what sha256sum prints, or leave it out.';
@@ -49,7 +52,10 @@ begin
             using errcode = 'LZ012', hint = 'Check that it was saved, and send it again.';
     elsif greatest(p_size_bytes, (p_declared ->> 'size')::bigint) > v_limit then
         raise exception 'the file is larger than the limit of % bytes', v_limit
-            using errcode = 'LZ013', hint = 'Send a smaller file, or ask an operator to raise max_upload_bytes.';
+            using errcode = 'LZ013', hint = case
+                when p_caller.ticket_id is not null or p_caller.is_person then 'Send a smaller file.'
+                else 'Send a smaller file, or ask an operator to raise max_upload_bytes.'
+            end;
     end if;
     return v_limit;
 end;

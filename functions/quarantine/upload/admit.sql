@@ -14,6 +14,10 @@ declare
     v_authorized jsonb;
     v_caller quarantine.caller;
 begin
+    if current_setting('transaction_read_only')::boolean then
+        raise exception 'the database is read-only, so no upload could be registered'
+            using errcode = 'read_only_sql_transaction';
+    end if;
     for v_upload in select * from jsonb_to_recordset(p_uploads) as (size_bytes bigint, declared jsonb, caller jsonb)
     loop
         if (v_upload.caller = v_authorized) is not true then

@@ -97,7 +97,8 @@ impl Config {
             database: database(&mut source, "database_url")?,
             logins,
             application: Application::read(&mut source)?,
-            database_connections: count(&mut source, "database_connections", 10)? as u32,
+            // The API's and the workers' together then fit in PgBouncer's default pool of 20.
+            database_connections: count(&mut source, "database_connections", 9)? as u32,
             store: Location::read(&mut source, "store")?,
             clamd_socket: source
                 .take_with("clamd_socket", "the path of a Unix socket (clamd's TCP has no authentication)", |text| {

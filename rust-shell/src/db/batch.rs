@@ -11,6 +11,8 @@ use sqlx::types::Json;
 use sqlx::{FromRow, PgPool};
 use tokio::sync::{mpsc, oneshot};
 
+use super::bounded;
+
 const LARGEST: usize = 64;
 /// After a batch of this size more are surely on their way, and a short wait for them halves the calls.
 const CROWD: usize = 5;
@@ -64,6 +66,6 @@ impl<T: Row> Batcher<T> {
     pub async fn ask(&self, item: Value) -> Outcome<T> {
         let (asker, answer) = oneshot::channel();
         let _ = self.0.send((item, asker));
-        answer.await.map_err(|_| sqlx::Error::WorkerCrashed)?
+        bounded(async { answer.await.map_err(|_| sqlx::Error::WorkerCrashed) }).await?
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{RawPathParams, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
@@ -15,8 +15,8 @@ use uuid::Uuid;
 
 use super::extract::{Caller, Id, Params};
 use super::headers::{self, Wanted};
-use super::room::Reserved;
 use super::schemas::Binary;
+use super::visit::{self, Visit};
 use super::{Api, Problem};
 use crate::db::files::Opened;
 use crate::db::{self, files};
@@ -71,6 +71,7 @@ pub async fn linked(
     request_headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let digest = Sha256::digest(path.iter().flatten().next().map_or("", |(_, secret)| secret));
+    Visit::enter(&api, &serde_json::json!({"link": hex::encode(digest)})).await?;
     serve(&api, |headers_only| files::open_link(&api.db, &digest, headers_only), params, method, request_headers).await
 }
 
@@ -81,8 +82,10 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
     method: Method,
     request_headers: HeaderMap,
 ) -> Result<Response, Problem> {
+    let visit = Visit::current();
+    let open = |headers_only| visit.in_turn(open(headers_only));
     // Room and range are judged before the file is opened in earnest, so that a refusal is not recorded as a download.
-    let mut reserved = api.outgoing.reserve(if method == Method::HEAD { 0 } else { store::BLOCK }).await?;
+    let mut reserved = visit.reserve_outgoing(if method == Method::HEAD { 0 } else { store::BLOCK }).await?;
     let ranged = request_headers.contains_key(header::RANGE);
     let mut file = open(ranged || method == Method::HEAD).await?;
     let (size, etag) = (file.size_bytes, format!("\"{}\"", file.sha256));
@@ -104,9 +107,9 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
     let inline = params.disposition == Some(Disposition::Inline);
     let response_headers = [
         (header::CONTENT_DISPOSITION, headers::disposition(&file.name, &file.media_type, inline)),
+        (header::CONTENT_SECURITY_POLICY, headers::content_policy(&file.media_type, inline).to_owned()),
         (header::CONTENT_TYPE, file.media_type),
         (header::CONTENT_LENGTH, (range.end - range.start).to_string()),
-        (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
         (header::REFERRER_POLICY, "no-referrer".to_owned()),
         (header::ACCEPT_RANGES, "bytes".to_owned()),
         (header::ETAG, etag),
@@ -115,35 +118,21 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
 
     let damage = Damage { api: api.clone(), id: file.file_id, key: key.clone(), generation: file.generation };
     let recorded = Recorded { key, size, block_digests: file.block_digests.into() };
-    let ample = api.outgoing.resize(&mut reserved, verified::ample_memory(size));
+    let ample = reserved.resize(verified::ample_memory(size) + visit::OVERHEAD);
     match verified::read(&api.store, recorded, range, ample).await {
         Ok(blocks) => {
-            let reserved = Arc::new(reserved);
-            let blocks = blocks.map_ok(move |bytes| Bytes::from_owner(Unsent { bytes, _room: reserved.clone() }));
             // An error in the body makes the server break the connection short of the promised length.
             let body = Body::from_stream(blocks.or_else(move |error| {
                 let damage = damage.clone();
                 async move { Err(damage.report(error).await.0) }
             }));
-            Ok((status, response_headers, content_range, body).into_response())
+            Ok((status, response_headers, content_range, visit::holding(body, Arc::new(reserved))).into_response())
         }
         Err(error) => match damage.report(error).await {
             (error @ store::Error::Unreachable(_), _) | (error, true) => Err(error.into()),
             // The file was deleted or blocked meanwhile, which is the better answer.
-            (error, false) => Err(open(true).await.map_or_else(Problem::from, |_| error.into())),
+            (error, false) => Err(open(true).await.err().unwrap_or_else(|| error.into())),
         },
-    }
-}
-
-/// The last block outlives its stream until the client has read it, and so must the reservation.
-struct Unsent {
-    bytes: Bytes,
-    _room: Arc<Reserved>,
-}
-
-impl AsRef<[u8]> for Unsent {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
     }
 }
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{FromRequestParts, Path, Query};
+use axum::extract::{FromRequestParts, MatchedPath, Path, Query};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -13,12 +13,16 @@ use sha2::{Digest, Sha256};
 use utoipa::IntoParams;
 use uuid::Uuid;
 
+use super::visit::Visit;
 use super::{ACTOR_HEADER, Api, Problem};
 
 const LARGEST_JSON_BODY: usize = 64 << 10;
 const LONGEST_WAIT: f64 = 60.0;
+/// These may wait long for a verdict, and their calls are batched or read one row, so they take no turn.
+const WITHOUT_A_TURN: [(Method, &str); 2] = [(Method::POST, "/v1/files"), (Method::GET, "/v1/files/{id}")];
 
-/// The `p_caller` of the SQL functions, which judge the key. The claims in it have been verified.
+/// The `p_caller` of the SQL functions, which judge the key. The claims in it have been verified. From
+/// here on the request counts against this caller's shares.
 pub struct Caller(pub Value);
 
 impl FromRequestParts<Api> for Caller {
@@ -27,12 +31,18 @@ impl FromRequestParts<Api> for Caller {
     async fn from_request_parts(parts: &mut Parts, api: &Api) -> Result<Self, Problem> {
         let authorization = text_header(&parts.headers, header::AUTHORIZATION.as_str())?.unwrap_or_default();
         let Some(key) = bearer(authorization) else {
-            let detail = "Send an API key as `Authorization: Bearer <key>`.";
+            let detail = "Send an API key or an upload ticket as `Authorization: Bearer <key>`.";
             return Err(Problem::new(StatusCode::UNAUTHORIZED, "invalid_key", detail));
         };
         let mut caller = json!({"key": hex::encode(Sha256::digest(key.trim()))});
         if let Some(token) = text_header(&parts.headers, ACTOR_HEADER)? {
             caller["claims"] = api.actors.verify(&api.db, &caller, token).await?;
+        }
+        let visit = Visit::enter(api, &caller).await?;
+        let route = parts.extensions.get().map_or("", MatchedPath::as_str);
+        let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
+        if !WITHOUT_A_TURN.contains(&(method, route)) {
+            visit.take_turn().await?;
         }
         Ok(Self(caller))
     }

@@ -16,6 +16,7 @@ use utoipa_axum::routes;
 use self::lookout::Lookout;
 use super::extract::{Caller, Params, Wait};
 use super::schemas::FeedEvent;
+use super::visit::Visit;
 use super::{Api, Problem};
 
 /// How long a request reads on, even with no `wait`, through pages that hold nothing for its caller.
@@ -57,13 +58,13 @@ pub async fn events(
     Caller(caller): Caller,
     Params(FeedParams { mut after, limit, wait: Wait(wait) }): Params<FeedParams>,
 ) -> Result<Json<FeedPage>, Problem> {
-    let started = Instant::now();
+    let (started, visit) = (Instant::now(), Visit::current());
     loop {
         // Taken before the read, so that a later look finds whatever the read has missed.
         let looks = lookout.looks();
         let read = sqlx::query_as("select quarantine.feed($1, $2, $3), quarantine.feed_tenant($3)");
         let (sqlx::types::Json::<FeedPage>(page), tenant): (_, String) =
-            read.bind(&after).bind(limit).bind(&caller).fetch_one(&api.db).await?;
+            visit.in_turn(read.bind(&after).bind(limit).bind(&caller).fetch_one(&api.db)).await?;
         let patience = if page.more { wait.max(SHORTEST_SEARCH) } else { wait };
         if !page.items.is_empty() || started.elapsed() >= patience || api.shutdown.is_cancelled() {
             return Ok(Json(page));

@@ -10,6 +10,7 @@ use axum::http::{StatusCode, header};
 use futures::{StreamExt, stream};
 
 use super::Problem;
+use super::headers::own_name;
 use crate::db::files::Declared;
 use crate::store::Writer;
 
@@ -88,7 +89,7 @@ fn name_of(field: &Field<'_>) -> Result<Option<String>, Problem> {
             charset.eq_ignore_ascii_case("utf-8").then(|| name.into_owned())
         });
     let plain = field.file_name().map(|name| name.replace("%22", "\"").replace("%0D", "\r").replace("%0A", "\n"));
-    Ok(extended.or(plain).filter(|name| !name.is_empty()))
+    Ok(extended.or(plain).as_deref().and_then(own_name))
 }
 
 fn unreadable(error: MultipartError) -> Problem {

@@ -1,8 +1,9 @@
-//! The headers that decide how a browser treats a download, and which bytes it wants.
+//! The headers that name a file, that decide how a browser treats a download, and that say which bytes it wants.
 
 use std::ops::Range;
 
 use axum::http::{HeaderMap, header};
+use mail_parser::parsers::MessageStream;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Types that a browser shows without running anything of the file's.
@@ -16,6 +17,25 @@ pub fn disposition(name: &str, media_type: &str, inline: bool) -> String {
     let plain = |letter: char| letter.is_ascii_alphanumeric() || " .-_()+,".contains(letter);
     let likeness: String = name.chars().map(|letter| if plain(letter) { letter } else { '_' }).collect();
     format!("{kind}; filename=\"{likeness}\"; filename*=UTF-8''{}", utf8_percent_encode(name, ENCODED))
+}
+
+/// Safari shows no PDF under `sandbox`. A PDF needs none to be kept from our origin: under `nosniff` it can only go to
+/// the browser's viewer and never becomes a page, and this policy still lets it run no script and send no form.
+pub fn content_policy(media_type: &str, inline: bool) -> &'static str {
+    match inline && media_type == "application/pdf" {
+        true => "default-src 'none'; object-src 'self'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'",
+        false => "sandbox; default-src 'none'",
+    }
+}
+
+/// The file's own name in what a client calls it. Browsers send a path for a file in a folder, and old .NET sends an
+/// RFC 2047 word for a name beyond ASCII.
+pub fn own_name(sent: &str) -> Option<String> {
+    let is_encoded = sent.starts_with("=?") && sent.ends_with("?=") && !sent.contains(char::is_control);
+    let line = format!("{sent}\n");
+    let decoded = is_encoded.then(|| MessageStream::new(line.as_bytes()).parse_unstructured());
+    let path = decoded.as_ref().and_then(|value| value.as_text()).unwrap_or(sent);
+    path.rsplit(['/', '\\']).next().filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
 /// Digits alone, with no sign. Too many of them count as the most there can be.

@@ -1,5 +1,7 @@
 //! Liveness, readiness and metrics.
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
@@ -17,7 +19,7 @@ pub const ROUTES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 #[derive(Clone)]
 pub struct Health {
-    /// One for each role that runs.
+    /// Every pool of the process.
     pub databases: Vec<PgPool>,
     /// Set if a role handles files.
     pub files: Option<(PgPool, Store)>,
@@ -37,7 +39,7 @@ async fn liveness() -> impl IntoResponse {
     Json(json!({"status": "ok"}))
 }
 
-/// Whether the database and the store can be reached
+/// Whether the database takes writes, and the store can be reached
 ///
 /// Scanners are reported and never counted, because uploads are admitted while clamd is down.
 #[utoipa::path(
@@ -45,7 +47,8 @@ async fn liveness() -> impl IntoResponse {
     responses((status = 200, description = "Yes", body = Object), (status = 503, description = "No", body = Object)),
 )]
 async fn readiness(State(health): State<Health>) -> impl IntoResponse {
-    let database = crate::db::ping_all(&health.databases).await.is_ok();
+    let problem = crate::db::health::check(&health.databases).await.err().map(|unhealthy| unhealthy.code());
+    let database = problem.is_none();
     let (mut store, mut scanners) = (None, None);
     if let (Some((db, files)), true) = (&health.files, database) {
         store = Some(files.check_unless_recent().await.is_ok());
@@ -57,7 +60,12 @@ async fn readiness(State(health): State<Health>) -> impl IntoResponse {
     }
     let ready = database && store != Some(false) && !health.shutdown.is_cancelled();
     let status = if ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-    (status, Json(json!({"ready": ready, "database": database, "store": store, "scanners": scanners})))
+    (
+        status,
+        Json(
+            json!({"ready": ready, "database": database, "database_problem": problem, "store": store, "scanners": scanners}),
+        ),
+    )
 }
 
 /// Prometheus metrics
@@ -68,7 +76,7 @@ async fn readiness(State(health): State<Health>) -> impl IntoResponse {
 async fn scrape(State(health): State<Health>) -> impl IntoResponse {
     if let Some((db, _)) = &health.files {
         // With the database down, the last values stand and the counters are still worth having.
-        let _ = telemetry::watch::sample_backlog(db).await;
+        let _ = tokio::time::timeout(Duration::from_secs(2), telemetry::watch::sample_backlog(db)).await;
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::render())
 }

@@ -3,8 +3,10 @@
 mod actors;
 mod browsers;
 mod chain;
+mod connections;
 mod console;
 mod content;
+mod credentials;
 mod decisions;
 pub mod extract;
 mod feed;
@@ -12,6 +14,7 @@ mod files;
 pub mod form;
 pub mod headers;
 mod health;
+mod leftovers;
 mod linger;
 mod openapi;
 mod problem;
@@ -21,9 +24,10 @@ pub mod schemas;
 mod server;
 pub mod tus;
 mod upload;
+mod visit;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
@@ -36,7 +40,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use self::browsers::TicketRequest;
+use self::credentials::Credentials;
 pub use self::health::Health;
+use self::leftovers::Leftovers;
 use self::problem::Problem;
 use self::room::Room;
 pub use self::server::serve;
@@ -46,6 +52,8 @@ use crate::scan::Bells;
 use crate::store::Store;
 
 pub const ACTOR_HEADER: &str = "lazaretto-actor";
+/// How long a request waits for memory or a connection's share: long enough for a burst to drain.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Api {
@@ -56,6 +64,10 @@ pub struct Api {
     /// Apart, so that slow downloads cannot keep uploads out, or the reverse.
     incoming: Room,
     outgoing: Room,
+    /// One for each connection to the database.
+    turns: Room,
+    credentials: Arc<Credentials>,
+    leftovers: Leftovers,
     bells: Arc<Bells>,
     actors: Arc<actors::Verifier>,
     shutdown: CancellationToken,
@@ -66,10 +78,13 @@ impl Api {
         Self {
             config: Arc::new(config.clone()),
             uploads: Arc::new(Uploads::start(&db)),
+            credentials: Arc::new(Credentials::start(&db)),
+            leftovers: Leftovers::start(db.clone(), store.clone()),
+            turns: Room::new(config.database_connections.into(), crate::db::CONNECT_TIMEOUT),
             db,
             store,
-            incoming: Room::new(config.transfer_memory / 3),
-            outgoing: Room::new(config.transfer_memory / 3 * 2),
+            incoming: Room::new(config.transfer_memory / 3, PATIENCE),
+            outgoing: Room::new(config.transfer_memory / 3 * 2, PATIENCE),
             bells,
             actors: Arc::default(),
             shutdown,
@@ -123,6 +138,7 @@ fn with_layers(routes: Router, config: &Config) -> Router {
     routes
         // Each handler that reads a body sets its own limit.
         .layer(DefaultBodyLimit::disable())
+        .layer(middleware::from_fn(visit::attend))
         .layer(middleware::map_request_with_state(config.client_timeout, linger::guard_body))
         .layer(browsers::cors(&config.cors_origins))
         .layer(middleware::from_fn(tus::advertise))

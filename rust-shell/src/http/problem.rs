@@ -40,6 +40,15 @@ impl Problem {
         self.with("line", line).with("detail", detail)
     }
 
+    /// A refusal by one of our SQL functions.
+    pub fn refused(sqlstate: &str, mut detail: String) -> Self {
+        let Some((status, code)) = refusals::find(sqlstate) else { return Self::internal(detail) };
+        if let Some(first) = detail.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        Self::new(status, code, detail)
+    }
+
     pub fn invalid_parameter(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "invalid_parameter", detail)
     }
@@ -76,14 +85,13 @@ impl From<sqlx::Error> for Problem {
 impl From<Arc<sqlx::Error>> for Problem {
     fn from(error: Arc<sqlx::Error>) -> Self {
         let sqlstate = db::sqlstate(&error).unwrap_or_default();
-        if let Some((status, code)) = refusals::find(sqlstate) {
-            let mut detail = db::describe(&error);
-            if let Some(first) = detail.get_mut(..1) {
-                first.make_ascii_uppercase();
-            }
+        if refusals::find(sqlstate).is_some() {
             // A refusal of ours may have further members for the document, as JSON in its detail.
             let more = db::refusal(&error).and_then(|refusal| serde_json::from_str(refusal.detail()?).ok());
-            Self { status, code, members: more.unwrap_or_default() }.with("detail", detail)
+            let (mut problem, mut members): (_, Map<_, _>) =
+                (Self::refused(sqlstate, db::describe(&error)), more.unwrap_or_default());
+            members.append(&mut problem.members);
+            Self { members, ..problem }
         } else if matches!(sqlstate, "22021" | "22P05") {
             // PostgreSQL cannot hold this one character, so no function gets to judge the text.
             let detail = "A name, folder or other text holds the control character NUL.";

@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::serve::Listener;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -15,6 +16,7 @@ use tokio::sync::Semaphore;
 use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
 
+use super::connections::Connections;
 use crate::config::Config;
 
 /// Also how long an idle connection is kept: longer than load balancers keep theirs, so that they close first.
@@ -31,7 +33,7 @@ pub async fn serve(mut listener: TcpListener, router: Router, config: Config, sh
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(BUFFER);
     let refusing = super::refusing_router(&config);
-    let served = Arc::new(Semaphore::new(affordable_connections(config.max_connections)));
+    let mut served = Connections::new(affordable_connections(config.max_connections));
     let refused = Arc::new(Semaphore::new(BEING_REFUSED));
     let connections = GracefulShutdown::new();
     let mut accept = async || {
@@ -43,9 +45,13 @@ pub async fn serve(mut listener: TcpListener, router: Router, config: Config, sh
         let mut stream = TimeoutStream::new(stream);
         stream.set_write_timeout(Some(config.client_timeout));
         let stream = TokioIo::new(Box::pin(stream));
-        if let Ok(place) = served.clone().try_acquire_owned() {
-            let connection = connections.watch(http.serve_connection(stream, TowerToHyperService::new(router.clone())));
-            tokio::spawn(async move { (connection.await, drop(place)) });
+        if let Some(place) = served.add() {
+            let (router, evicted) = (TowerToHyperService::new(router.clone()), place.evicted.clone());
+            let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+                request.extensions_mut().insert(place.clone());
+                router.call(request)
+            });
+            tokio::spawn(evicted.run_until_cancelled_owned(connections.watch(http.serve_connection(stream, service))));
         } else {
             let place = refused.clone().acquire_owned().await;
             let connection = http.serve_connection(stream, TowerToHyperService::new(refusing.clone()));

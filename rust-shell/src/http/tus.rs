@@ -16,6 +16,7 @@ use uuid::Uuid;
 
 use super::extract::{Caller, Id, text_header};
 use super::schemas::{Binary, TusVersion};
+use super::visit::Visit;
 use super::{Api, Problem};
 
 const VERSION: &str = "1.0.0";
@@ -124,7 +125,8 @@ async fn append(
         return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, "unsupported_content_type", detail));
     }
     // In a task of its own, so that what has arrived is kept when the client hangs up.
-    let upload = tokio::spawn(parts::receive(api, id, caller, request)).await.map_err(Problem::internal)??;
+    let upload =
+        tokio::spawn(parts::receive(api, Visit::current(), id, caller, request)).await.map_err(Problem::internal)??;
     Ok(upload.answer(StatusCode::NO_CONTENT))
 }
 

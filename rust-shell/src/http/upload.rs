@@ -1,5 +1,7 @@
 //! Streams an upload into the store, and registers it.
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -11,9 +13,10 @@ use utoipa::IntoParams;
 use super::extract::{Caller, Params, Wait, content_length, text_header};
 use super::files::until_final;
 use super::schemas::{Binary, UploadForm};
+use super::visit::Visit;
 use super::{Api, Problem, form};
 use crate::db::files::{self, Declared, File};
-use crate::store::Writer;
+use crate::store::{Stored, Writer};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -58,15 +61,26 @@ pub async fn take(api: &Api, caller: &Value, params: UploadParams, request: Requ
     let declared =
         Declared { name, folder: folder.filter(|folder| !folder.is_empty()), sha256, size, ..Declared::default() };
     let settled = api.bells.settled.subscribe();
+    let visit = Visit::current();
+    visit.end_turn();
     // In a task of its own, so that a client which hangs up cannot stop us between the store and the database.
-    let receiving = tokio::spawn(receive(api.clone(), caller.clone(), declared, request));
+    let receiving = tokio::spawn(receive(api.clone(), visit, caller.clone(), declared, request));
     let (file, replayed) = receiving.await.map_err(Problem::internal)??;
 
     let id = file.id;
-    Ok((until_final(api, file, wait, settled, || files::follow(&api.db, id, caller)).await, replayed))
+    Ok((
+        until_final(api, file, wait, settled, || crate::db::bounded(files::follow(&api.db, id, caller))).await,
+        replayed,
+    ))
 }
 
-async fn receive(api: Api, caller: Value, mut declared: Declared, request: Request) -> Result<(File, bool), Problem> {
+async fn receive(
+    api: Api,
+    visit: Arc<Visit>,
+    caller: Value,
+    mut declared: Declared,
+    request: Request,
+) -> Result<(File, bool), Problem> {
     let headers = request.headers();
     let header = |name| text_header(headers, name).map(|value| value.map(str::to_owned));
     if header("content-encoding")?.is_some_and(|coding| !coding.eq_ignore_ascii_case("identity")) {
@@ -85,8 +99,8 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
     };
     let (limit, key) = api.uploads.admit(&declared, size, &caller).await?;
 
-    let _room = api.incoming.reserve_for_storing(length).await?;
-    let mut writer = api.store.writer(key).await?;
+    let _room = visit.reserve_for_storing(length).await?;
+    let mut writer = api.store.writer(key.clone()).await?;
     let copied = match is_form {
         true => form::copy(request, &mut declared, &mut writer, limit).await,
         false => copy(request, &mut writer, limit).await,
@@ -103,16 +117,13 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
         writer.abandon().await;
         return Err(problem);
     }
-    let stored = writer.finish().await?;
+    let stored = finish(&api, writer, &key).await?;
 
     let registered = api.uploads.register(&stored, &declared, &caller).await;
-    let unneeded = match &registered {
-        Ok((outcome, _)) => outcome == "replayed",
-        // Without a clear refusal the row may have been committed, and its bytes must stay.
-        Err(error) => crate::db::surely_rolled_back(error),
-    };
-    if unneeded && let Err(error) = api.store.remove(&stored.key).await {
-        tracing::warn!(%error, "the bytes of a refused or repeated upload stay in the store");
+    match &registered {
+        Ok((outcome, _)) if outcome == "replayed" => api.leftovers.remove(&key).await,
+        Ok(_) => {}
+        Err(error) => api.leftovers.after_failure(&key, error).await,
     }
     let (outcome, file) = registered?;
     api.bells.queued.notify_one();
@@ -130,6 +141,11 @@ async fn receive(api: Api, caller: Value, mut declared: Declared, request: Reque
         )),
         other => Ok((file, other == "replayed")),
     }
+}
+
+/// A write that failed may yet arrive in the store.
+pub async fn finish(api: &Api, writer: Writer, key: &str) -> Result<Stored, Problem> {
+    Ok(writer.finish().await.inspect_err(|_| api.leftovers.hand_over(key))?)
 }
 
 /// Stops once the limit is passed.

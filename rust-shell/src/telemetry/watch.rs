@@ -39,7 +39,7 @@ pub async fn backlog(db: PgPool, shutdown: CancellationToken) {
     let mut before = Backlog::default();
     while rest(&shutdown).await {
         METRICS.run_upkeep();
-        let backlog = sample_backlog(&db).await.unwrap_or(before);
+        let backlog = sample(&shutdown, sample_backlog(&db)).await.unwrap_or(before);
         if backlog.late && !before.late {
             tracing::warn!("an upload has waited for its scan longer than backlog_warn_age");
         }
@@ -53,10 +53,18 @@ pub async fn backlog(db: PgPool, shutdown: CancellationToken) {
     }
 }
 
+/// Logs each change in the database's health.
 pub async fn databases(databases: Vec<PgPool>, shutdown: CancellationToken) {
+    let mut before = Ok(());
     while rest(&shutdown).await {
-        gauge!("lazaretto_database_up")
-            .set(u8::from(sample(&shutdown, crate::db::ping_all(&databases)).await.is_some()));
+        let Some(health) = shutdown.run_until_cancelled(crate::db::health::check(&databases)).await else { return };
+        gauge!("lazaretto_database_up").set(u8::from(health.is_ok()));
+        match &health {
+            _ if health == before => {}
+            Ok(()) => tracing::info!("the database can be used again"),
+            Err(cause) => tracing::error!(%cause, "the database cannot be used"),
+        }
+        before = health;
     }
 }
 

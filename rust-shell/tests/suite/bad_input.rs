@@ -101,7 +101,7 @@ async fn broken_forms() {
         ("; boundary=b", part("a") + &part("b") + "--b--", 422, "too_many_files"),
         ("; boundary=b", "--b--".to_owned(), 422, "file_part_missing"),
         ("; boundary=b", part("").replace("some text", "") + "--b--", 422, "file_part_missing"),
-        ("; boundary=b", part("../a") + "--b--", 422, "invalid_name"),
+        ("; boundary=b", part("a/..") + "--b--", 422, "invalid_name"),
         ("; boundary=b", part("a%0Ab") + "--b--", 422, "invalid_name"),
     ] {
         let request = stack.api.post("/v1/files").header("content-type", format!("multipart/form-data{boundary}"));

@@ -7,12 +7,12 @@ use crate::support::api::{Api, Ask, id, outcome, path};
 use crate::support::{Backend, Stack, eicar, encrypted};
 use crate::tus;
 
-async fn ticket(minter: &Api, wanted: Value) -> Api {
+pub async fn ticket(minter: &Api, wanted: Value) -> Api {
     let ticket = minter.post("/v1/upload-tickets").json(&wanted).ask().await.json(201);
     Api::new(&minter.url, ticket["token"].as_str().unwrap())
 }
 
-async fn link(minter: &Api, file: &Value) -> String {
+pub async fn link(minter: &Api, file: &Value) -> String {
     let link = minter.post(&path(file, "/links")).ask().await.json(201);
     link["url"].as_str().unwrap().strip_prefix(&minter.url).unwrap().to_owned()
 }
@@ -25,7 +25,8 @@ async fn a_ticket_does_nothing_outside_its_scope() {
     let page = ticket(&stack.api_as("supervisor"), wanted).await;
 
     page.post("/v1/files?folder=case-2").body("text").ask().await.refused(403, "folder_forbidden");
-    page.post("/v1/files").body(vec![b'x'; 301]).ask().await.refused(413, "file_too_large");
+    let too_large = page.post("/v1/files").body(vec![b'x'; 301]).ask().await.refused(413, "file_too_large");
+    assert_eq!(too_large, "The file is larger than the limit of 300 bytes. Send a smaller file.");
     tus::create(&page, 301).ask().await.refused(413, "file_too_large");
     assert_eq!(outcome(&page.scanned(b"\x89PNG\r\n\x1a\n and so on").await), "failed file_type_denied");
 

@@ -38,6 +38,10 @@ async fn content_is_an_uncached_sandboxed_attachment() {
     let head = stack.api.request(Method::HEAD, &path(&pdf, "/content?disposition=inline")).ask().await;
     assert_eq!((head.header("content-type"), head.header("content-length")), ("application/pdf", "15"));
     assert!(head.header("content-disposition").starts_with("inline"));
+    let policy = head.header("content-security-policy");
+    assert!(policy.starts_with("default-src 'none'") && !policy.contains("sandbox") && !policy.contains("script"));
+    let saved = stack.api.request(Method::HEAD, &path(&pdf, "/content")).ask().await;
+    assert!(saved.header("content-security-policy").starts_with("sandbox"));
     stack
         .api
         .get(&path(&pdf, "/content"))

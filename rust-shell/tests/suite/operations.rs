@@ -1,5 +1,7 @@
 //! Scanning off, and what logs and metrics say.
 
+mod tls;
+
 use chrono::Utc;
 use lazaretto::local::test_signatures::write_daily;
 use serde_json::json;

@@ -1,5 +1,7 @@
 //! An outage costs a file nothing. A file that breaks the scan costs only itself.
 
+mod database;
+
 use std::time::Duration;
 
 use futures::future::join_all;

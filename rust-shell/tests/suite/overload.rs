@@ -1,5 +1,7 @@
 //! Too many clients, and slow ones, cost bounded memory and get a clear answer.
 
+mod shares;
+
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -11,7 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio_util::sync::CancellationToken;
 
-use crate::support::api::{Ask, outcome, path};
+use crate::support::api::{Api, Ask, outcome, path};
 use crate::support::{Backend, MIB, Stack, eventually, noise, sha256};
 
 crate::on_both_stores!(a_thousand_slow_uploads_are_stored_or_told_to_retry);
@@ -50,12 +52,16 @@ async fn a_thousand_slow_uploads_are_stored_or_told_to_retry(backend: Backend) {
     assert!(stack.peak_mib() < 135);
 }
 
-/// Sends the start of a request, on a connection that can take in only a little.
 async fn begin(stack: &Stack, request: &str, headers: &str) -> TcpStream {
+    begin_as(&stack.api, request, headers).await
+}
+
+/// Sends the start of a request, on a connection that can take in only a little.
+async fn begin_as(api: &Api, request: &str, headers: &str) -> TcpStream {
     let socket = TcpSocket::new_v4().unwrap();
     socket.set_recv_buffer_size(4096).unwrap();
-    let mut stream = socket.connect(stack.api.url["http://".len()..].parse().unwrap()).await.unwrap();
-    let head = format!("{request} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {}\r\n{headers}\r\n", stack.api.key);
+    let mut stream = socket.connect(api.url["http://".len()..].parse().unwrap()).await.unwrap();
+    let head = format!("{request} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {}\r\n{headers}\r\n", api.key);
     stream.write_all(head.as_bytes()).await.unwrap();
     stream
 }
@@ -166,14 +172,19 @@ async fn connections_past_the_limit_are_told_to_retry() {
     let mut stack = Stack::prepare(Backend::Folder).await;
     stack.set("MAX_CONNECTIONS", 3);
     stack.serve(&["--role", "api"]).await;
-    let mut idle = future::join_all((0..3).map(|_| begin(&stack, "GET /healthz", ""))).await;
-    assert_eq!(future::join_all(idle.iter_mut().map(status)).await, [200; 3]);
+    let mut busy = Vec::new();
+    for tenant in ["a", "b", "c"] {
+        let api = stack.api.with_key(&stack.trusting_tenant(tenant).await);
+        let mut upload = begin_as(&api, "POST /v1/files", "Content-Length: 5\r\nExpect: 100-continue\r\n").await;
+        assert_eq!(status(&mut upload).await, 100);
+        busy.push(upload);
+    }
 
     let refused = stack.api.post("/v1/files").body(noise(4, MIB)).ask().await;
     refused.refused(503, "overloaded");
     assert_eq!(refused.header("retry-after"), "1");
 
-    idle.pop();
+    busy.pop();
     eventually("there is a place", async || stack.api.get("/healthz").ask().await.status == 200).await;
 }
 

@@ -11,7 +11,7 @@ mod faults;
 mod full_disk;
 mod history;
 mod ledger;
-mod mount;
+pub mod mount;
 mod process;
 mod relay;
 mod sabotage;

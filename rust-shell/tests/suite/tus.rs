@@ -108,7 +108,7 @@ async fn the_protocol_and_its_refusals() {
     create(api, 2 * MIB).ask().await.refused(413, "file_too_large");
     create(api, 5).header("upload-metadata", "filename ***").ask().await.refused(400, "invalid_parameter");
     let name = |name: &str| format!("filename {},own_key", BASE64_STANDARD.encode(name));
-    create(api, 5).header("upload-metadata", name("../x")).ask().await.refused(422, "invalid_name");
+    create(api, 5).header("upload-metadata", name("x/..")).ask().await.refused(422, "invalid_name");
 
     let begun = create(api, 10).header("upload-metadata", name("a.txt")).ask().await;
     assert!(begun.header("upload-expires").ends_with(" GMT"));

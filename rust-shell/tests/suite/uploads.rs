@@ -148,3 +148,24 @@ async fn keys_have_scopes_and_can_be_revoked() {
         assert_eq!(answer.header("www-authenticate"), "Bearer");
     }
 }
+
+#[tokio::test]
+async fn a_name_from_a_form_or_tus_is_decoded_and_loses_its_folders() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.serve(&["--role", "api"]).await;
+    for (sent, kept) in [
+        ("scans/2024/a.txt", "a.txt"),
+        (r"C:\fakepath\a.txt", "a.txt"),
+        ("=?utf-8?B?csOpc3Vtw6kucGRm?=", "résumé.pdf"),
+        ("=?iso-8859-1?Q?scans=2Fr=E9sum=E9.pdf?=", "résumé.pdf"),
+        ("=?what?=", "=?what?="),
+    ] {
+        let form = format!("--b\r\nContent-Disposition: form-data; name=f; filename=\"{sent}\"\r\n\r\ntext\r\n--b--");
+        let request = stack.api.post("/v1/files").header("content-type", "multipart/form-data; boundary=b");
+        assert_eq!(request.body(form).ask().await.json(201)["name"], kept);
+
+        let metadata = format!("filename {}", base64::Engine::encode(&base64::prelude::BASE64_STANDARD, sent));
+        let begun = crate::tus::create(&stack.api, 4).header("upload-metadata", metadata).ask().await;
+        assert_eq!(stack.api.show(&crate::tus::created(begun)).await["name"], kept);
+    }
+}

@@ -13,6 +13,7 @@ use crate::chain::intake::{BadInput, Batch};
 use crate::http::extract::{Caller, content_length};
 use crate::http::room::Reserved;
 use crate::http::schemas::{EventIds, NewEvent};
+use crate::http::visit::Visit;
 use crate::http::{Api, Problem};
 
 const LARGEST_BODY: u64 = 8 << 20;
@@ -32,7 +33,7 @@ pub(super) async fn ingest(
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), Problem> {
     let admit = async || log(&api, &family, &[], &caller).await;
-    let (body, _reserved) = read(&api, body, content_length(&headers), admit()).await?;
+    let (body, _reserved) = read(body, content_length(&headers), admit()).await?;
     let batch = match Batch::split(&body) {
         Ok(batch) => batch,
         Err(BadInput { line, path, problem }) => {
@@ -55,11 +56,14 @@ pub(super) async fn ingest(
 
 /// A body that is not small is read only for a caller who is admitted, and with memory reserved for it.
 async fn read(
-    api: &Api,
     body: Body,
     length: Option<u64>,
     admission: impl Future<Output = Result<Vec<Uuid>, Problem>>,
 ) -> Result<(Vec<u8>, Vec<Reserved>), Problem> {
+    let visit = Visit::current();
+    if length.is_none_or(|length| length > SMALL_BODY) {
+        visit.end_turn();
+    }
     let (mut chunks, mut admission) = (body.into_data_stream(), Some(admission));
     let (mut body, mut reserved, mut covered) = (Vec::new(), Vec::new(), SMALL_BODY);
     loop {
@@ -71,7 +75,7 @@ async fn read(
             refuse_past_the_limit(size)?;
             let needed = length.unwrap_or(size.next_power_of_two());
             // The bytes are held twice: here, and in the call to the database.
-            reserved.push(api.incoming.reserve(2 * (needed - covered)).await?);
+            reserved.push(visit.reserve_incoming(2 * (needed - covered)).await?);
             covered = needed;
         }
         match chunks.try_next().await.map_err(|_| Problem::body_incomplete())? {
@@ -83,7 +87,7 @@ async fn read(
 
 async fn log(api: &Api, family: &str, events: &[&str], caller: &Value) -> Result<Vec<Uuid>, Problem> {
     let log = sqlx::query_scalar("select quarantine.log_events($1, $2, $3)").bind(family).bind(events).bind(caller);
-    Ok(log.fetch_one(&api.db).await?)
+    Visit::current().in_turn(log.fetch_one(&api.db)).await
 }
 
 fn refuse_past_the_limit(size: u64) -> Result<(), Problem> {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sqlx::types::Json;
 
+use crate::http::visit::Visit;
 use crate::http::{Api, Problem};
 
 pub const COOKIE: &str = "lazaretto_console";
@@ -36,6 +37,7 @@ impl Session {
 
     pub async fn open(api: &Api, token: &str) -> Result<Self, Problem> {
         let caller = api.actors.console_caller(&api.db, token).await?;
+        Visit::enter(api, &caller).await?.take_turn().await?;
         let Json(session) =
             sqlx::query_scalar("select quarantine.console_session($1)").bind(&caller).fetch_one(&api.db).await?;
         Ok(Self { caller, ..session })

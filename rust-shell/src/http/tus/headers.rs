@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::db::files::Declared;
 use crate::http::Problem;
 use crate::http::extract::text_header;
-use crate::http::headers::byte_count;
+use crate::http::headers::{byte_count, own_name};
 
 const LONGEST_METADATA: usize = 8192;
 
@@ -36,6 +36,7 @@ pub fn declared(metadata: &str) -> Result<Declared, Problem> {
             .ok_or_else(|| Problem::invalid_parameter(format!("In Upload-Metadata, {key} is not base64 of UTF-8.")))?;
         *label = (!value.is_empty()).then_some(value).or(label.take());
     }
+    declared.name = declared.name.as_deref().and_then(own_name);
     Ok(declared)
 }
 

@@ -1,5 +1,7 @@
 //! Stores the body of a `PATCH` as parts.
 
+use std::sync::Arc;
+
 use axum::body::BodyDataStream;
 use axum::extract::Request;
 use axum::http::StatusCode;
@@ -9,7 +11,8 @@ use uuid::Uuid;
 
 use super::Upload;
 use super::headers::{self, Checksum};
-use crate::http::{Api, Problem};
+use crate::http::visit::Visit;
+use crate::http::{Api, Problem, upload};
 use crate::store::Writer;
 
 /// A long body is cut into parts of about this size, so that a killed server loses no more than one.
@@ -22,7 +25,13 @@ enum Stop {
     BodyBroke,
 }
 
-pub async fn receive(api: Api, id: Uuid, caller: Value, request: Request) -> Result<Upload, Problem> {
+pub async fn receive(
+    api: Api,
+    visit: Arc<Visit>,
+    id: Uuid,
+    caller: Value,
+    request: Request,
+) -> Result<Upload, Problem> {
     let mut offset = headers::number(request.headers(), "Upload-Offset")?;
     let length = headers::number(request.headers(), "Content-Length").unwrap_or(0);
     let mut checksum = Checksum::read(request.headers())?;
@@ -30,34 +39,36 @@ pub async fn receive(api: Api, id: Uuid, caller: Value, request: Request) -> Res
     let mut reserved = None;
     loop {
         let reserve = sqlx::query_as("select * from quarantine.reserve_part($1, $2, $3)");
-        let (room, key): (i64, Option<String>) = reserve.bind(id).bind(offset).bind(&caller).fetch_one(&api.db).await?;
+        let (room, key): (i64, Option<String>) =
+            visit.in_turn(reserve.bind(id).bind(offset).bind(&caller).fetch_one(&api.db)).await?;
         if end > offset + room {
             return Err(past_the_length());
         }
-        let Some(key) = key else { return Ok(super::status(&api, id, &caller).await?) };
+        let Some(key) = key else { return visit.in_turn(super::status(&api, id, &caller)).await };
 
         // Kept from part to part, so that a long body is not turned away halfway.
         if reserved.is_none() {
-            reserved = Some(api.incoming.reserve_for_storing((length > 0).then_some(length as u64)).await?);
+            reserved = Some(visit.reserve_for_storing((length > 0).then_some(length as u64)).await?);
         }
-        let mut writer = api.store.writer(key).await?;
+        let mut writer = api.store.writer(key.clone()).await?;
         let stop = match fill(&mut writer, &mut body, room as u64, checksum.as_mut()).await {
             Ok(stop) if writer.size() > 0 => stop,
             nothing_to_keep => {
                 writer.abandon().await;
                 return match nothing_to_keep? {
                     Stop::BodyBroke => Err(Problem::body_incomplete()),
-                    _ => Ok(super::status(&api, id, &caller).await?),
+                    _ => visit.in_turn(super::status(&api, id, &caller)).await,
                 };
             }
         };
-        let stored = writer.finish().await?;
+        let stored = upload::finish(&api, writer, &key).await?;
         let add = sqlx::query_as("select * from quarantine.add_part($1, $2, $3, $4, $5, $6)").bind(id).bind(offset);
         let add = add.bind(&stored.key).bind(stored.size as i64).bind(&stored.sha256).bind(&caller);
-        let added: sqlx::Result<Upload> = add.fetch_one(&api.db).await;
+        // It takes no turn, so that bytes which have been stored are not refused for want of one.
+        let added: sqlx::Result<Upload> = crate::db::bounded(add.fetch_one(&api.db)).await;
         // The upload may have ended, and its reserved keys been cleared, before this part was written.
-        if added.as_ref().is_err_and(crate::db::surely_rolled_back) {
-            api.store.remove(&stored.key).await?;
+        if let Err(error) = &added {
+            api.leftovers.after_failure(&key, error).await;
         }
         let upload = added?;
         if upload.received == upload.size_bytes {
