@@ -21,6 +21,8 @@ comment on constraint a_scrub_is_due_before_it_is_stale on chain.policy is
 
 comment on constraint a_family_name_is_a_short_slug on chain.families is
 'a family''s name is up to 40 of a-z, 0-9, _ and -, and starts with a letter';
+comment on constraint a_source_is_a_short_slug on chain.families is
+'a source is up to 63 of a-z, 0-9, _, . and -, and starts with a letter';
 comment on constraint a_family_has_1_to_64_shards on chain.families is
 'a family has 1 to 64 shards';
 comment on constraint a_floor_is_not_negative on chain.families is

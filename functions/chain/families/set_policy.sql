@@ -37,6 +37,7 @@ exception
     when integrity_constraint_violation then
         get stacked diagnostics v_rule = constraint_name;
         perform chain._refuse_broken_rule(v_rule, 'LC007');
+        raise;
 end;
 $$;
 

@@ -52,6 +52,7 @@ begin
 exception when check_violation then
     get stacked diagnostics v_rule = constraint_name;
     perform chain._refuse_broken_rule(v_rule, 'LZ030');
+    raise;
 end;
 $$;
 

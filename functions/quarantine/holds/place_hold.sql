@@ -34,6 +34,7 @@ begin
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
     perform chain._refuse_broken_rule(v_rule, 'LZ910');
+    raise;
 end;
 $$;
 

@@ -7,7 +7,7 @@ select is(chain_test.faulty_path('{"type": "gate.opened", "badge": "7"}', 'door'
 select is(chain_test.faulty_path('{"type": "door.opened"}', 'door'), '/badge', 'with its own fields');
 select throws_ok($$select chain.register_family('door')$$, 'LC007', null, 'a name is used once');
 select throws_ok(
-    $$select chain.register_family('x', p_fields => '{"actor": "list"}')$$, '23514', null, 'rules are checked'
+    $$select chain.register_family('x', p_fields => '{"actor": "list"}')$$, 'LC007', null, 'rules are checked'
 );
 
 select chain.begin_genesis(), chain.begin_genesis();

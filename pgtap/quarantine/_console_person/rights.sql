@@ -9,8 +9,8 @@ select results_eq($$
 $$, $$values
     ('caseworker', '["read","upload","decide"]'),
     ('auditor', '["read","audit"]'),
-    ('supervisor', '["read","upload","decide","rescan","audit"]'),
-    ('admin', '["read","upload","decide","rescan","audit"]')
+    ('supervisor', '["read","upload","decide","rescan","override","audit"]'),
+    ('admin', '["read","upload","decide","rescan","override","audit"]')
 $$, 'each role has these scopes');
 select throws_ok(
     format('select quarantine.show(%L, %L)', :'file', fixture.at_console('applicant')),

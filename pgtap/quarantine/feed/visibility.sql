@@ -17,6 +17,7 @@ select results_eq(
     'not even an admin gets a signature name'
 );
 
+select quarantine.set_tenant('default', '{"folders_claim": "folders"}');
 create function pg_temp.seen_in(p_folders jsonb) returns jsonb language sql as $$
     select jsonb_path_query_array(
         quarantine.feed(null, null, jsonb_set(fixture.caller('kim'), '{claims, folders}', p_folders))::jsonb,

@@ -100,11 +100,18 @@ async fn claims_confine_an_actor_and_a_tenant_can_require_one() {
     let stack = Stack::start().await;
     let changes = ["tenants", "set", "default", "--roles-claim", "realm.roles", "--require-actor", "true"];
     stack.cli(&changes).await.succeeds();
+    let unasked = stack.api.acting_as(&stack.issuer.sign(&claims(json!({"folders": []}))).unwrap());
+    let refusal = unasked.get("/v1/files").ask().await.refused(401, "invalid_actor");
+    assert!(refusal.contains("tenants set default --folders-claim folders"), "{refusal}");
+    stack
+        .cli(&["tenants", "set", "default", "--folders-claim", "folders", "--role", "supervisor=lead"])
+        .await
+        .succeeds();
     let theirs = stack.api.upload_with("folder=case-1&wait=60", encrypted("theirs")).await;
     let not_theirs = stack.api.upload_with("folder=case-2&wait=60", "not theirs").await;
     stack.api.content(&not_theirs).await.refused(403, "actor_required");
 
-    let token = claims(json!({"folders": ["case-1"], "roles": null, "realm": {"roles": ["supervisor"]}}));
+    let token = claims(json!({"folders": ["case-1"], "roles": null, "realm": {"roles": ["lead"]}}));
     let confined = stack.api.acting_as(&stack.issuer.sign(&token).unwrap());
     confined.content(&not_theirs).await.refused(404, "file_not_found");
     let released = confined.release(&theirs, "checked by hand").await.json(200);

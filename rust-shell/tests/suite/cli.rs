@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::api::{id, outcome};
+use crate::support::api::{Ask, id, outcome};
 use crate::support::{Backend, Ran, Stack, eicar, encrypted, lazaretto};
 
 #[tokio::test]
@@ -29,6 +29,10 @@ async fn upload_list_show_and_download() {
     stack.cli(&["files", "download", id(&held), "-o", "out"]).await.fails(1, "file_blocked");
     assert!(!stack.path("out").exists());
 
+    stack.api.post("/v1/files?size=1&folder=short").body("longer").ask().await.refused(422, "size_mismatch");
+    let listed = stack.cli(&["files", "list", "--folder", "short"]).await.succeeds().out;
+    assert!(listed.contains("failed") && !listed.contains("pending"), "{listed}");
+
     stack.cli(&["files", "list", "--token", "wrong"]).await.fails(2, "invalid_key");
     stack.server = None;
     stack.cli(&["files", "list"]).await.fails(3, "cannot reach");
@@ -46,6 +50,7 @@ async fn decisions_and_users_text_in_a_terminal() {
     let shown = decide(&["override", "--reason", "clear \u{1b}[2J the screen"]).await.succeeds().out;
     assert!(shown.contains(r"clear \u{1b}[2J") && !shown.contains('\u{1b}'), "{shown}");
     decide(&["reject", "--revision", "1"]).await.fails(1, "revision_mismatch");
+    assert_eq!(decide(&["reject", "--reason", "Too old", "--json"]).await.json()["review_reason"], "Too old");
     assert_eq!(decide(&["accept", "--json"]).await.json()["review_status"], "accepted");
     decide(&["delete"]).await.succeeds();
     assert!(stack.api.show(&file).await["override"]["reason"].is_null());
@@ -56,21 +61,21 @@ async fn an_operators_mistakes_change_nothing_and_name_the_rule() {
     let stack = Stack::prepare(Backend::Folder).await;
     let before = stack.cli(&["policy", "show", "--json"]).await.json();
     for (arguments, cause) in [
-        (&["policy", "set", "max_upload_bytes=1GiB"][..], "within stream limit bytes"),
+        (&["policy", "set", "max_upload_bytes=1GiB"][..], "at most stream_limit_bytes"),
         (&["policy", "set", "max_attempts=3", "lese=1s"], "no setting lese"),
         (&["policy", "set", "lease=soon"], "soon"),
         (&["policy", "set", "keep_infected=30"], "clear unit"),
         (&["policy", "set", "keep_error=3M"], "clear unit"),
         (&["policy", "set", "recheck_after=1 day, 7"], "clear unit"),
-        (&["policy", "set", "allowed_types=text/csv"], "csv is text slash plain"),
-        (&["holds", "place", "--folder", "", "--reason", "a lawsuit"], "a folder has"),
+        (&["policy", "set", "allowed_types=text/csv"], "CSV is detected as text/plain"),
+        (&["holds", "place", "--folder", "", "--reason", "a lawsuit"], "a folder must have"),
         (&["files", "rescan", "--scan-status", "clean", "--tenant", "nobody"], "no tenant"),
-        (&["policy", "set", "denied_types=exe"], "types look like"),
-        (&["tenants", "create", "Not A Slug"], "short slug"),
-        (&["tenants", "set", "default", "--jwks-url", "http://example.org/keys"], "https or loopback"),
+        (&["policy", "set", "denied_types=exe"], "like image/png"),
+        (&["tenants", "create", "Not A Slug"], "up to 63 of a-z"),
+        (&["tenants", "set", "default", "--jwks-url", "http://example.org/keys"], "must start with https://"),
         (&["tenants", "set", "default", "--issuer", ""], "need an issuer"),
-        (&["keys", "create", "app", "--scopes", "everything"], "scopes are among"),
-        (&["keys", "create", "app", "--tenant", "nobody"], "has a tenant"),
+        (&["keys", "create", "app", "--scopes", "everything"], "one or more of the scopes"),
+        (&["keys", "create", "app", "--tenant", "nobody"], "no such tenant"),
     ] {
         stack.cli(arguments).await.fails(2, cause);
     }

@@ -140,6 +140,35 @@ async fn a_hold_being_placed_stops_a_deletion() {
 }
 
 #[tokio::test]
+async fn a_hold_stops_a_deletion_and_an_expiry_at_any_isolation_level() {
+    for level in ["repeatable read", "serializable"] {
+        for destroy in ["select quarantine.delete(id) from quarantine.files", "select quarantine.claim_deletions()"] {
+            let (stack, file) = with_a_pending_file().await;
+            stack.policy(json!({"keep_infected": "0"})).await;
+            stack.sql(&settle(&file, &stack.sql(&claim("a")).await, "found")).await;
+
+            let mut destroyer = stack.db.begin().await.unwrap();
+            run(&mut destroyer, &format!("set transaction isolation level {level}; select 'a snapshot'")).await;
+            stack.sql(&format!("select quarantine.place_hold('a lawsuit', '{}')", id(&file))).await;
+            assert_eq!(run(&mut destroyer, destroy).await, "40001", "{destroy} under {level}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_hold_on_a_folder_covers_the_events_of_a_file_that_its_snapshot_missed() {
+    let (stack, _) = with_a_pending_file().await;
+    let mut holder = stack.db.begin().await.unwrap();
+    run(&mut holder, "set transaction isolation level repeatable read; select 'a snapshot'").await;
+    let late = stack.api.upload_with("folder=case-1", "came later").await;
+    run(&mut holder, "select quarantine.place_hold('a lawsuit', p_folder => 'case-1')").await;
+    holder.commit().await.unwrap();
+
+    stack.sql("select quarantine.claim_deletions()").await;
+    assert_eq!(stack.sql("select resource from chain.holds").await, format!("file/{}", id(&late)));
+}
+
+#[tokio::test]
 async fn a_rescan_and_the_removal_of_expired_bytes_exclude_each_other() {
     for rescan_leads in [true, false] {
         let (stack, file) = with_a_pending_file().await;

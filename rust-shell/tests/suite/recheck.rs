@@ -47,6 +47,22 @@ async fn a_downloaded_file_is_quarantined_with_its_downloaders_listed() {
 }
 
 #[tokio::test]
+async fn a_verdict_that_always_times_out_is_logged_and_holds_up_no_other() {
+    let stack = Stack::start().await;
+    stack
+        .sql(
+            "create function time_out() returns trigger language plpgsql as $$ begin raise query_canceled; end $$;
+             create trigger time_out before update on quarantine.files
+             for each row when (new.name = 'slow' and new.scan_status <> 'pending') execute function time_out()",
+        )
+        .await;
+    stack.api.upload_with("name=slow", eicar()).await;
+    assert_eq!(outcome(&stack.api.scanned("another tenant's letter").await), "clean");
+    eventually("the log says so", async || stack.log().contains("pass went unreported")).await;
+    assert!(stack.api.get("/metrics").ask().await.text().contains(r#"outcome="unreported""#));
+}
+
+#[tokio::test]
 async fn a_burst_of_detections_pauses_rechecks_and_raises_an_alert() {
     let mut stack = Stack::prepare(crate::support::Backend::Folder).await;
     stack.policy(json!({"recheck_after": "0", "recheck_burst": 2})).await;

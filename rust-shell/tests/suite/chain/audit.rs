@@ -84,6 +84,39 @@ async fn a_damaged_export_is_told_from_a_damaged_chain() {
 }
 
 #[tokio::test]
+async fn an_event_dated_by_a_clock_that_ran_ahead_is_a_note_and_no_finding() {
+    let (rig, _workers) = Rig::running().await;
+    rig.sql(
+        "create function run_ahead() returns trigger language plpgsql
+             as $$ begin new.received_at := new.received_at + interval '1 hour'; return new; end $$;
+         create trigger run_ahead before insert on chain.staged for each row execute function run_ahead()",
+    )
+    .await;
+    rig.log_and_settle(1).await;
+    rig.sql("drop trigger run_ahead on chain.staged").await;
+    rig.log_and_settle(1).await;
+    rig.pin("audit").await;
+    let report = rig.audit("audit", &[]).await;
+    assert_eq!((kinds(&report), &report["events_proven"]), (String::new(), &2.into()));
+    assert!(report["notes"].to_string().contains("clock once ran ahead"), "{report}");
+}
+
+#[tokio::test]
+async fn a_file_that_passed_with_scanning_off_gets_a_warning() {
+    let (mut rig, _workers) = Rig::running().await;
+    rig.policy(serde_json::json!({"scanning": false})).await;
+    rig.serve(&["--role", "api,scanner"]).await;
+    std::fs::write(rig.path("letter.txt"), "a letter").unwrap();
+    rig.run("upload --wait letter.txt").await.succeeds();
+    rig.until("select not exists (select from chain.staged)").await;
+    rig.settle().await;
+    rig.pin("files").await;
+    rig.run("chain export --family files -o export").await.succeeds();
+    let told = rig.run("audit export --pin files.pin --file letter.txt").await;
+    told.fails(0, "PASSED UNSCANNED while scanning was off").fails(0, "NO SCAN of the file is proven");
+}
+
+#[tokio::test]
 async fn a_new_key_does_not_disown_anchors_that_the_database_has_lost() {
     let (rig, workers) = Rig::running().await;
     rig.log_and_settle(1).await;

@@ -23,6 +23,7 @@ async fn an_event_is_logged_attested_altered_caught_and_restored() {
     let attest = format!("chain attest {} --wait 60", event_id.trim());
     expect(&rig, &attest, 0, "anchor.manifest_hash").await;
     expect(&rig, "chain search --by alex", 0, r"invoice/\u{1b}[2J").await;
+    expect(&rig, "chain search --actor alex", 0, r"invoice/\u{1b}[2J").await;
     expect(&rig, "chain status", 0, "file_system").await;
     expect(&rig, "chain verify", 0, "audit passed").await;
 

@@ -104,13 +104,17 @@ async fn signature_names_are_for_supervisors_and_folders_confine_history() {
         "iss": lazaretto::dev::actors::ISSUER, "aud": "default", "sub": "sam", "exp": u32::MAX, "folders": ["case-2"],
     }));
     let confined = rig.api.acting_as(&confined.unwrap());
-    for (path, refusal) in [(format!("/v1/files/{file_id}/history"), 404), ("/v1/chain/files/events".into(), 403)] {
-        let seen_by = async |client: &Api| answer(client.get(&path)).await.1.to_string();
+    let paths = [(format!("/v1/files/{file_id}/history"), 404), ("/v1/chain/files/events".into(), 403)];
+    for (path, _) in &paths {
+        let seen_by = async |client: &Api| answer(client.get(path)).await.1.to_string();
         for client in [&rig.api, &rig.api_as("caseworker")] {
             let seen = seen_by(client).await;
             assert!(seen.contains("file.malware_detected") && !seen.contains("Test.Name"), "{seen}");
         }
         assert!(seen_by(&rig.api_as("supervisor")).await.contains("Test.Name"));
+    }
+    rig.run("tenants set default --folders-claim folders").await.succeeds();
+    for (path, refusal) in paths {
         assert_eq!(answer(confined.get(&path)).await.0, refusal);
     }
 }

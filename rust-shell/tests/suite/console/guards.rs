@@ -159,7 +159,8 @@ async fn only_a_queued_file_reloads_and_it_says_why_it_waits() {
 #[tokio::test]
 async fn a_person_confined_to_folders_is_offered_what_works() {
     let (stack, client) = api_only().await;
-    let token = token(&stack, "supervisor", json!({"folders": []}));
+    stack.sql(r#"select quarantine.set_tenant('default', '{"folders_claim": "folders"}')"#).await;
+    let token = token(&stack, "supervisor", json!({}));
     let get = |path: &str| client.get(format!("{}{path}", stack.api.url)).bearer_auth(&token).ask();
     let events = get("/console/events").await;
     assert!(events.status == 200 && events.text().contains("<option selected>access"), "{}", events.text());

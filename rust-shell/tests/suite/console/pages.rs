@@ -211,6 +211,7 @@ async fn another_tenants_file_is_not_found() {
     browser.visit(&page_of(&file)).await;
     browser.shows("h1", "ours.txt").await;
 
+    stack.sql(r#"select quarantine.set_tenant('default', '{"folders_claim": "folders"}')"#).await;
     for stranger in [json!({"aud": "other"}), json!({"folders": ["case-2"]})] {
         browser.sign_in(&token(&stack, "supervisor", stranger)).await;
         browser.shows("main", "No upload of the last 14 days").await;

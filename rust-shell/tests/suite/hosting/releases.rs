@@ -91,6 +91,8 @@ async fn opens(folder: &Path) {
         assert!(report["passed"] == true && report["events_proven"].as_u64() > Some(0), "{report}");
     }
     rig.run("reconcile --older-than 0s").await.succeeds();
+    let operators_events = rig.read("/v1/chain/files/events").await.1.to_string();
+    assert!(operators_events.contains("file.accepted") && !operators_events.contains(r#""type":"chain."#));
     for then in kept["files"].as_array().unwrap() {
         let (file, now) = (&then["file"], rig.api.show(&then["file"]).await);
         assert_eq!(outcome(&now), then["outcome"]);
