@@ -8,7 +8,7 @@ stable
 as $$
 begin
     perform quarantine._require_person(p_caller);
-    if p_right <> all(quarantine._rights(p_caller.roles)) then
+    if p_right is not null and p_right <> all(quarantine._rights(p_caller.roles)) then
         raise exception 'this needs the role %', coalesce((
             select string_agg(role, ' or ') from unnest('{caseworker, supervisor, auditor}'::text[]) as role
             where p_right = any(quarantine._rights(array[role]))

@@ -105,6 +105,7 @@ async fn an_event_dated_by_a_clock_that_ran_ahead_is_a_note_and_no_finding() {
 async fn a_file_that_passed_with_scanning_off_gets_a_warning() {
     let (mut rig, _workers) = Rig::running().await;
     rig.policy(serde_json::json!({"scanning": false})).await;
+    rig.set("ALLOW_UNSCANNED", true);
     rig.serve(&["--role", "api,scanner"]).await;
     std::fs::write(rig.path("letter.txt"), "a letter").unwrap();
     rig.run("upload --wait letter.txt").await.succeeds();

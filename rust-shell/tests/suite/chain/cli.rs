@@ -45,7 +45,7 @@ async fn an_event_is_logged_attested_altered_caught_and_restored() {
     expect(&rig, resolve, 0, "resolved").await;
     rig.settle().await;
     expect(&rig, &attest, 0, "event_hash").await;
-    expect(&rig, "chain search --family files --type chain.incident_resolved", 0, "incident/1").await;
+    expect(&rig, "chain export --family files", 0, "chain.incident_resolved").await;
 }
 
 #[tokio::test]
