@@ -7,7 +7,7 @@ select chain.place_hold('audit', 'A lawsuit');
 select quarantine.add_webhook('https://pager.example/', null);
 select fixture.file('clean');
 -- As version 0.1.0 stored them.
-insert into chain.staged
+insert into chain.staged overriding user value
 select (jsonb_populate_record(staged, jsonb_build_object('tenant', 'default', 'event_id', gen_random_uuid()))).*
 from chain.staged where tenant = '_operators';
 select feed_test.drain();
