@@ -52,7 +52,7 @@ test_tools() {
     need p7zip-full 7z
     need libarchive-tools bsdtar
     need xz-utils xz
-    for package in bzip2 lz4 openssl qpdf zstd; do need $package $package; done
+    for package in bzip2 lz4 openssl pgbouncer qpdf zstd; do need $package $package; done
 }
 
 # Debian does not package MinIO. Without it, the tests say what they left out.
