@@ -53,7 +53,7 @@ select set_eq('select role, name from rights', $$
         ('api', 'quarantine', 'console_families console_chain mark_reviewed'),
         ('api operator', 'quarantine', 'history'),
         ('api', 'quarantine', 'actor_trust admit register register_batch follow list open report_damage'),
-        ('api', 'quarantine', 'create_ticket create_link open_link identify abandon_objects'),
+        ('api', 'quarantine', 'create_ticket create_link open_link identify reserve_objects'),
         ('api', 'quarantine', 'begin_upload upload_status reserve_part add_part cancel_upload'),
         ('operator', 'quarantine', 'resume_rechecks begin_imports finish_imports'),
         ('api operator', 'quarantine', 'show downloaders accept reject override rescan delete'),

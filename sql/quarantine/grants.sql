@@ -3,7 +3,7 @@ grant usage on schema quarantine to lazaretto_api, lazaretto_scanner, lazaretto_
 grant execute on function
 quarantine.actor_trust,
 quarantine.identify,
-quarantine.abandon_objects,
+quarantine.reserve_objects,
 quarantine.admit,
 quarantine.register,
 quarantine.register_batch,

@@ -21,12 +21,13 @@ declare
     v_arrival quarantine.arrival;
     v_arrivals quarantine.arrival[] := array[]::quarantine.arrival[];
     v_mismatches text[];
+    v_reserved text[] := array[]::text[];
     v_files quarantine.files[];
     v_file quarantine.files;
 begin
     for v_upload in
         select * from jsonb_to_recordset(p_uploads)
-            as (object_key text, size_bytes bigint, sha256 text, declared jsonb, caller jsonb)
+            as (object_key text, size_bytes bigint, sha256 text, declared jsonb, caller jsonb, reserved boolean)
     loop
         if (v_upload.caller = v_authorized) is not true then
             v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
@@ -38,6 +39,9 @@ begin
             v_upload.size_bytes, decode(v_upload.sha256, 'hex')
         );
         v_mismatches := array_append(v_mismatches, outcome);
+        if v_upload.reserved then
+            v_reserved := v_reserved || v_upload.object_key;
+        end if;
         v_arrivals := v_arrivals || quarantine._arrival(
             v_caller, v_upload.declared, v_upload.size_bytes, v_upload.object_key, v_upload.sha256,
             -- The public holds tickets, so each has keys of its own. No header can hold the line break.
@@ -48,6 +52,10 @@ begin
     end loop;
 
     v_files := quarantine._create(v_arrivals);
+    -- A replay makes no file, so its copy stays queued for removal.
+    perform quarantine._keep_objects(array(
+        select object_key::text from unnest(v_files) where object_key = any(v_reserved)
+    ));
 
     for v_index in 1..cardinality(v_arrivals) loop
         v_arrival := v_arrivals[v_index];
@@ -70,4 +78,4 @@ $$;
 
 comment on function quarantine.register_batch is
 'Registers an array of uploads, all or none. Each has the fields object_key, size_bytes, sha256, declared and caller, '
-'and gets a row, in order.';
+'and reserved if its key went through reserve_objects. Each gets a row, in order.';

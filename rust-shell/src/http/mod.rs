@@ -14,7 +14,6 @@ mod files;
 pub mod form;
 pub mod headers;
 mod health;
-mod leftovers;
 mod linger;
 mod openapi;
 mod problem;
@@ -42,7 +41,6 @@ use utoipa_axum::routes;
 pub use self::browsers::TicketRequest;
 use self::credentials::Credentials;
 pub use self::health::Health;
-use self::leftovers::Leftovers;
 use self::problem::Problem;
 use self::room::Room;
 pub use self::server::serve;
@@ -67,7 +65,6 @@ pub struct Api {
     /// One for each connection to the database.
     turns: Room,
     credentials: Arc<Credentials>,
-    leftovers: Leftovers,
     bells: Arc<Bells>,
     actors: Arc<actors::Verifier>,
     shutdown: CancellationToken,
@@ -79,7 +76,6 @@ impl Api {
             config: Arc::new(config.clone()),
             uploads: Arc::new(Uploads::start(&db)),
             credentials: Arc::new(Credentials::start(&db)),
-            leftovers: Leftovers::start(db.clone(), store.clone()),
             turns: Room::new(config.database_connections.into(), crate::db::CONNECT_TIMEOUT),
             db,
             store,

@@ -16,7 +16,7 @@ use super::schemas::{Binary, UploadForm};
 use super::visit::Visit;
 use super::{Api, Problem, form};
 use crate::db::files::{self, Declared, File};
-use crate::store::{Stored, Writer};
+use crate::store::Writer;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -111,19 +111,23 @@ async fn receive(
             // With no refusal the limit was raised meanwhile, but the rest of the body is lost all the same.
             Err(refusal.map_or_else(Problem::body_incomplete, Problem::from))
         }
+        Ok(()) => api.uploads.reserve(&key).await.map_err(Problem::from),
         other => other,
     };
     if let Err(problem) = judged {
         writer.abandon().await;
         return Err(problem);
     }
-    let stored = finish(&api, writer, &key).await?;
+    let stored = writer.finish().await?;
 
     let registered = api.uploads.register(&stored, &declared, &caller).await;
-    match &registered {
-        Ok((outcome, _)) if outcome == "replayed" => api.leftovers.remove(&key).await,
-        Ok(_) => {}
-        Err(error) => api.leftovers.after_failure(&key, error).await,
+    let unneeded = match &registered {
+        Ok((outcome, _)) => outcome == "replayed",
+        // Without a clear refusal the row may have been committed, so the database decides.
+        Err(error) => crate::db::surely_rolled_back(error),
+    };
+    if unneeded {
+        discard(&api, &key).await;
     }
     let (outcome, file) = registered?;
     api.bells.queued.notify_one();
@@ -143,9 +147,11 @@ async fn receive(
     }
 }
 
-/// A write that failed may yet arrive in the store.
-pub async fn finish(api: &Api, writer: Writer, key: &str) -> Result<Stored, Problem> {
-    Ok(writer.finish().await.inspect_err(|_| api.leftovers.hand_over(key))?)
+/// Removes an object that surely has no row. If this fails, the database has it queued for later.
+pub async fn discard(api: &Api, key: &str) {
+    if let Err(error) = api.store.remove(key).await {
+        tracing::warn!(%error, "the bytes of a refused or repeated upload will be removed later");
+    }
 }
 
 /// Stops once the limit is passed.

@@ -50,7 +50,7 @@ pub async fn receive(
         if reserved.is_none() {
             reserved = Some(visit.reserve_for_storing((length > 0).then_some(length as u64)).await?);
         }
-        let mut writer = api.store.writer(key.clone()).await?;
+        let mut writer = api.store.writer(key).await?;
         let stop = match fill(&mut writer, &mut body, room as u64, checksum.as_mut()).await {
             Ok(stop) if writer.size() > 0 => stop,
             nothing_to_keep => {
@@ -61,14 +61,14 @@ pub async fn receive(
                 };
             }
         };
-        let stored = upload::finish(&api, writer, &key).await?;
+        let stored = writer.finish().await?;
         let add = sqlx::query_as("select * from quarantine.add_part($1, $2, $3, $4, $5, $6)").bind(id).bind(offset);
         let add = add.bind(&stored.key).bind(stored.size as i64).bind(&stored.sha256).bind(&caller);
         // It takes no turn, so that bytes which have been stored are not refused for want of one.
         let added: sqlx::Result<Upload> = crate::db::bounded(add.fetch_one(&api.db)).await;
         // The upload may have ended, and its reserved keys been cleared, before this part was written.
-        if let Err(error) = &added {
-            api.leftovers.after_failure(&key, error).await;
+        if added.as_ref().is_err_and(crate::db::surely_rolled_back) {
+            upload::discard(&api, &stored.key).await;
         }
         let upload = added?;
         if upload.received == upload.size_bytes {

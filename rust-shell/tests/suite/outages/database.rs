@@ -56,14 +56,24 @@ async fn an_upload_that_the_database_refuses_leaves_no_object() {
 }
 
 #[tokio::test]
-async fn an_upload_that_the_database_never_answers_leaves_no_object() {
-    let stack = Stack::start().await;
+async fn an_upload_that_is_cut_short_after_its_write_leaves_no_object() {
+    let mut stack = Stack::start().await;
     let kept = stack.api.scanned("acknowledged").await;
     on_registering(&stack, "perform pg_terminate_backend(pg_backend_pid()), pg_sleep(60)").await;
     stack.api.post("/v1/files").body("unanswered").ask().await.refused(503, "database_unavailable");
 
-    stack.until_sql("with due as (update quarantine.deletions set due_at = now() returning 1) table due", "1").await;
-    eventually("the object is gone", async || stack.object_count().await == 1).await;
+    on_registering(&stack, "perform pg_sleep(600)").await;
+    let upload = tokio::spawn(stack.api.post("/v1/files").body("its server is killed").send());
+    let registering = "from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+    stack.until_sql(&format!("select count(*) {registering}"), "1").await;
+    stack.server = None;
+    assert!(upload.await.unwrap().is_err());
+    stack.sql(&format!("select pg_terminate_backend(pid) {registering}")).await;
+    assert_eq!(stack.object_count().await, 3);
+
+    stack.sql("update quarantine.deletions set due_at = now()").await;
+    stack.serve(&["--role", "api,scanner"]).await;
+    eventually("the objects are gone", async || stack.object_count().await == 1).await;
     assert_eq!(stack.api.content(&kept).await.text(), "acknowledged");
 }
 

@@ -1,6 +1,6 @@
 //! What must hold once the faults are over.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use object_store::ObjectStoreExt;
@@ -16,9 +16,9 @@ use crate::support::sha256;
 
 /// The violations, with those that the clients saw for themselves. Each backlog has `patience` to clear.
 pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String> {
-    // A part that a frozen or cut-off writer wrote late goes a day after the others. That day is skipped.
-    let skip =
-        "update quarantine.deletions set due_at = now() where cause in ('assembled', 'late_write') and not begun";
+    // What a frozen, killed or cut-off writer left goes an hour or a day later. That wait is skipped.
+    let skip = "update quarantine.deletions set due_at = now() where cause in ('assembled', 'late_write', 'stray')
+        and not begun";
     for (what, waiting) in [
         ("files are still not final", "quarantine.file_status where due_at is not null"),
         (
@@ -69,27 +69,10 @@ async fn is_final_and_intact(client: &mut Client<'_>, file: &File) {
     }
 }
 
-/// The one finding that a crash may leave is the copy from a try at a plain upload that was sent again.
 async fn reconcile(site: &Site, ledger: &Ledger) {
     let ran = site.rig.run("reconcile --json --older-than 0s").await;
     let findings: Vec<Value> = serde_json::from_str(&ran.out).unwrap_or_else(|_| panic!("{ran:?}"));
-    let mut spare_copies = HashMap::<String, usize>::new();
-    for file in ledger.files.borrow().iter().filter(|file| file.tries > 1) {
-        *spare_copies.entry(sha256(&file.content.bytes())).or_default() += file.tries - 1;
-    }
-
-    let mut unexplained = BTreeSet::new();
-    for finding in findings {
-        if finding["finding"] == "object_without_row"
-            && let Some(bytes) = stored(site, finding["object_key"].as_str().unwrap()).await
-            && let Some(spare @ 1..) = spare_copies.get_mut(&sha256(&bytes))
-        {
-            *spare -= 1;
-            ledger.count("left in the store: copies from unanswered tries");
-        } else {
-            unexplained.insert(format!("reconcile found {finding}"));
-        }
-    }
+    let mut unexplained: BTreeSet<_> = findings.iter().map(|finding| format!("reconcile found {finding}")).collect();
     // reconcile passes over a part that has a row.
     let parts = "select count(*) from quarantine.parts join quarantine.files on id = file_id where final";
     if site.rig.sql(parts).await != "0" {

@@ -45,8 +45,6 @@ pub struct Ledger {
 pub struct File {
     pub id: String,
     pub content: Content,
-    /// How often all of it was sent in one request. Each try but one may have left a copy in the store.
-    pub tries: usize,
     /// A request that went unanswered may have been carried out all the same.
     pub override_sent: Cell<bool>,
     pub delete_sent: Cell<bool>,
@@ -57,12 +55,11 @@ pub struct File {
 }
 
 impl Ledger {
-    pub fn acknowledge(&self, id: &str, content: Content, tries: usize) -> Rc<File> {
+    pub fn acknowledge(&self, id: &str, content: Content) -> Rc<File> {
         self.count(format!("upload: {}", content.kind.outcome()));
         let file = Rc::new(File {
             id: id.to_owned(),
             content,
-            tries,
             override_sent: Cell::default(),
             delete_sent: Cell::default(),
             deleted: Cell::default(),

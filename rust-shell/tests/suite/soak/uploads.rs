@@ -1,6 +1,5 @@
 //! Clients that send each file until it is acknowledged.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -20,11 +19,11 @@ pub async fn run(mut client: Client<'_>) {
             continue;
         }
         let content = Content::choose(&mut client.random);
-        let (id, tries) = match client.random.random_bool(0.35) {
-            true => (tus(&mut client, content.bytes()).await, 0),
+        let id = match client.random.random_bool(0.35) {
+            true => tus(&mut client, content.bytes()).await,
             false => plain(&mut client, content.bytes()).await,
         };
-        let file = client.ledger.acknowledge(&id, content, tries);
+        let file = client.ledger.acknowledge(&id, content);
         if client.random.random_bool(0.5) {
             // In a race with its scan.
             visits::download(&mut client, &file, None).await;
@@ -32,13 +31,10 @@ pub async fn run(mut client: Client<'_>) {
     }
 }
 
-/// The file's id, and the number of tries.
-pub async fn plain(client: &mut Client<'_>, bytes: Bytes) -> (String, usize) {
-    let (key, tries) = (client.random.random::<u128>().to_string(), Cell::new(0));
-    let send = |api: &Api| {
-        tries.update(|tries| tries + 1);
-        haltingly(api.post("/v1/files").header("idempotency-key", &key), bytes.clone())
-    };
+/// The file's id.
+pub async fn plain(client: &mut Client<'_>, bytes: Bytes) -> String {
+    let key = client.random.random::<u128>().to_string();
+    let send = |api: &Api| haltingly(api.post("/v1/files").header("idempotency-key", &key), bytes.clone());
     let file = client.insist(&[201], send).await.json(201);
     client.ledger.count("upload: plain");
     if client.random.random_bool(0.15) {
@@ -48,7 +44,7 @@ pub async fn plain(client: &mut Client<'_>, bytes: Bytes) -> (String, usize) {
         }
         client.ledger.count("upload: replayed");
     }
-    (id(&file).to_owned(), tries.get())
+    id(&file).to_owned()
 }
 
 async fn tus(client: &mut Client<'_>, bytes: Bytes) -> String {
