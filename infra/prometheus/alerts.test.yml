@@ -72,6 +72,7 @@ tests:
       - {series: lazaretto_definitions_aging, values: 0x9 1x40}
       - {series: lazaretto_scanning_off, values: 0x49 1}
       - {series: lazaretto_removing_off, values: 0x9 1x40}
+      - {series: lazaretto_failed_removals_total, values: 0x9 1x19 2x20}
       - {series: lazaretto_rechecks_paused, values: 0x49 1}
       - {series: 'lazaretto_scan_outcomes_total{outcome="deferred",reason="fault"}', values: _x45 5x5}
       - {series: lazaretto_damaged_objects_total, values: 0x49 1}
@@ -90,6 +91,7 @@ tests:
           - {labels: '{alertname="LazarettoDefinitionsStale"}', value: 1}
           - {labels: '{alertname="LazarettoScanningOff"}', value: 1}
           - {labels: '{alertname="LazarettoRemovingOff"}', value: 1}
+          - {labels: '{alertname="LazarettoRemovalsFailing"}', value: 1}
           - {labels: '{alertname="LazarettoRechecksPaused"}', value: 1}
           - {labels: '{alertname="LazarettoScansFaulting"}', value: 1}
           - {labels: '{alertname="LazarettoObjectDamaged"}', value: 1}

@@ -92,6 +92,15 @@ groups:
           summary: "No bytes are being removed, not even those of deleted files."
           runbook: docs/runbook.md#after-a-restore
 
+      # A removal is tried again at least every 21 minutes, so one that failed only once does not last this long.
+      - alert: LazarettoRemovalsFailing
+        expr: sum(increase(lazaretto_failed_removals_total[25m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The store keeps bytes that should have been removed."
+          runbook: docs/runbook.md#removals-fail
+
       - alert: LazarettoRechecksPaused
         expr: max(lazaretto_rechecks_paused) == 1
         labels: {severity: warning}

@@ -33,6 +33,8 @@ pub fn start(config: &Config) {
     LazyLock::force(&METRICS);
     describe_counter!("lazaretto_scan_outcomes_total", "Passes, by outcome and reason");
     describe_counter!("lazaretto_damaged_objects_total", "Downloads whose object was altered or missing");
+    describe_counter!("lazaretto_failed_removals_total", "Tries to remove an object that left some of it in the store");
+    describe_counter!("lazaretto_store_resumed_reads_total", "Reads from a bucket that broke off and were resumed");
     describe_counter!("lazaretto_http_requests_total", "Requests, by route and status");
     describe_histogram!("lazaretto_pass_duration_seconds", "From claim to settle");
     describe_gauge!("lazaretto_pending_files", "Files that wait for a verdict");
@@ -46,7 +48,6 @@ pub fn start(config: &Config) {
     describe_gauge!("lazaretto_backlog_late", "1 while a live upload has waited past backlog_warn_age");
     describe_gauge!("lazaretto_role", "1 for each role that this process runs");
     describe_gauge!("lazaretto_database_up", "1 while the database answers this process and takes writes");
-    describe_gauge!("lazaretto_leftover_objects", "Objects of failed uploads that the database has yet to hear of");
     describe_gauge!("lazaretto_stuck_webhooks", "Endpoints that are failing, or that a fault has paused");
     describe_gauge!("lazaretto_chain_breached", "1 while the family has an open incident");
     describe_gauge!("lazaretto_chain_failing", "1 while the family's status does not pass");
@@ -55,6 +56,7 @@ pub fn start(config: &Config) {
     describe_counter!("lazaretto_chain_successions_total", "Successors to a sealed chain that this verifier has met");
     // Prometheus sees no rise in a counter that starts at one.
     counter!("lazaretto_damaged_objects_total").increment(0);
+    counter!("lazaretto_failed_removals_total").increment(0);
 }
 
 /// Lets an alert tell that a role runs nowhere, however the roles are spread over processes.

@@ -15,6 +15,7 @@ declare
     v_rule text;
 begin
     select * into v_old from quarantine.policy for update;
+    perform quarantine._notice_recovery();
     v_old.removing := (select removing from quarantine.current_policy);
     perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
     perform chain._require_clear_units('quarantine.policy', p_changes, 'LZ910');

@@ -1,5 +1,5 @@
 -- From here on the file counts as having no bytes, so no rescan can race the removal. Removing twice is harmless, so a
--- claim is only a short delay before the next try.
+-- claim is only a delay before the next try. It doubles up to 21 minutes, because a locked object may stay for years.
 create or replace function quarantine.claim_deletions(
     p_limit int default 100
 )
@@ -12,6 +12,7 @@ declare
     v_due record;
 begin
     perform quarantine._await_holds();
+    perform quarantine._notice_recovery();
     perform quarantine._hold_events();
     for v_due in
         select object_key, file_id from quarantine.pending_deletions
@@ -22,7 +23,7 @@ begin
         perform from quarantine.files where id = v_due.file_id for no key update;
 
         update quarantine.deletions
-        set begun = true, due_at = now() + interval '10 seconds'
+        set begun = true, tries = tries + 1, due_at = now() + interval '10 seconds' * 2 ^ least(tries, 7)
         where object_key = v_due.object_key and due_at <= now();
         continue when not found;
 

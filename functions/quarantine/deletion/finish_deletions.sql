@@ -15,7 +15,14 @@ begin
     for no key update;
 
     with removed as (
-        delete from quarantine.deletions where object_key = any(p_object_keys) and begun returning deletions as deletion
+        delete from quarantine.deletions
+        where object_key = any(p_object_keys) and begun
+            -- While a part that it was assembled from is left, a file can be read back. So it stays on the queue.
+            and not exists (
+                select from quarantine.deletions as part
+                where part.part_of = deletions.file_id and not (part.object_key = any(p_object_keys) and part.begun)
+            )
+        returning deletions as deletion
     )
     select array_agg(deletion) into v_removed from removed;
     delete from quarantine.parts where object_key = any(array(select object_key::text from unnest(v_removed)));

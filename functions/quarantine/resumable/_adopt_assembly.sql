@@ -11,8 +11,8 @@ begin
     where id = p_file.id;
 
     with spent as (delete from quarantine.parts where file_id = p_file.id returning object_key, start)
-    insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten)
-    select object_key, 'assembled', now(), start is null from spent
+    insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten, part_of)
+    select object_key, 'assembled', now(), start is null, p_file.id from spent
     where object_key <> quarantine._object_key(p_file.claim_token);
 end;
 $$;

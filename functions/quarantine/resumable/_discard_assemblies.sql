@@ -6,8 +6,8 @@ language plpgsql
 as $$
 begin
     with spent as (delete from quarantine.parts where file_id = p_file_id and start is null returning object_key)
-    insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten)
-    select object_key, 'assembled', now(), true from spent;
+    insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten, part_of)
+    select object_key, 'assembled', now(), true, p_file_id from spent;
 end;
 $$;
 

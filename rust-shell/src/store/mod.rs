@@ -70,7 +70,10 @@ impl Store {
 
     /// Succeeds once nothing of the object can be read back, as a version or as an unfinished write.
     pub async fn remove(&self, key: &str) -> Result<(), Error> {
-        let stays = |cause: &dyn std::fmt::Display| unreachable(format!("{key} was not removed: {cause}"));
+        let stays = |cause: &dyn std::fmt::Display| {
+            metrics::counter!("lazaretto_failed_removals_total").increment(1);
+            unreachable(format!("{key} was not removed: {cause}"))
+        };
         match &self.backend {
             Backend::Folder(root) => {
                 let place = place(root, key)?;

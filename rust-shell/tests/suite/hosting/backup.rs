@@ -230,6 +230,8 @@ async fn an_earlier_point_in_time() {
     let recover = async |site: &mut Site, time: String| {
         let recovered = site.provider.as_ref().unwrap().recover(base, &time).await;
         site.move_to(recovered);
+        site.rig.sql("select quarantine.claim_deletions()").await;
+        assert_eq!(site.rig.run("policy show --json").await.json()["removing"], false, "even if nobody says so");
     };
     an_older_database(site, note_the_time, recover).await;
 }

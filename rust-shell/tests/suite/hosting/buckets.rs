@@ -112,6 +112,8 @@ mod s3 {
         stack.api.delete(&stack.api.scanned("locked").await).await;
         eventually("the log names the lock", async || stack.log().contains("Object Lock keeps it")).await;
         assert_eq!((stack.sql(QUEUED).await, versions(&stack).await), ("1".into(), 2));
+        let metrics = stack.api.get("/metrics").ask().await.text();
+        assert!(metrics.contains("\nlazaretto_failed_removals_total ") && !metrics.contains("removals_total 0"));
     }
 
     #[tokio::test]
@@ -165,9 +167,8 @@ mod s3 {
         keep_versions(&stack).await;
         stack.api.delete(&hidden).await;
         eventually("the log names the cause", async || stack.log().contains("cannot list versions")).await;
-        let failed_at = stack.sql("select due_at from quarantine.deletions").await;
-        let tried_twice_more = format!("select due_at > '{failed_at}'::timestamptz + '15s' from quarantine.deletions");
-        stack.until_sql(&tried_twice_more, "t").await;
+        let hasten = "update quarantine.deletions set due_at = now(); select tries >= 3 from quarantine.deletions";
+        stack.until_sql(hasten, "t").await;
         assert_eq!(versions(&stack).await, 3, "each try adds a marker");
     }
 
