@@ -142,6 +142,7 @@ services:
     environment:
       <<: *chain-settings
       LAZARETTO_SIGNING_KEY: /run/secrets/signing_key
+      LAZARETTO_STORE: ""
     secrets: [{source: emitter_url, target: database_url}, trusted_key, signing_key]
     volumes: ["anchors:/var/lib/lazaretto/anchors"]
 

@@ -128,7 +128,9 @@ fn from_nothing_to_an_anchored_verdict_and_its_alerts() {
     client.expect_infected(&infected);
     client.await_attestation(&infected);
     assert_eq!(client.assurance(), "file_system");
-    exec(&stack.container("scanner"), &["lazaretto", "doctor"]).text();
+    for service in ["scanner", "emitter"] {
+        exec(&stack.container(service), &["lazaretto", "doctor"]).text();
+    }
 
     each_service_is_confined(&stack);
     each_service_has_its_own_login(&stack);
