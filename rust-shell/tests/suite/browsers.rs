@@ -47,9 +47,10 @@ async fn a_ticket_does_nothing_outside_its_scope() {
     page.post("/v1/files").header("idempotency-key", "new").body("a fourth").ask().await.refused(403, "ticket_used_up");
     stack.api_as("supervisor").release(&own, "it is only mine").await.refused(403, "own_upload");
     stack.api_as("admin").release(&own, "a note for staff").await.json(200);
-    assert_eq!(stack.api_as("caseworker").decide(&own, "/reject").await.json(200)["uploaded_by"], "dev-supervisor");
+    let rejection = stack.api_as("caseworker").post(&path(&own, "/reject")).json(&json!({"reason": "for staff too"}));
+    assert_eq!(rejection.ask().await.json(200)["uploaded_by"], "dev-supervisor");
     let seen = page.show(&own).await.to_string();
-    assert!(!seen.contains("staff") && !seen.contains("dev-") && !seen.contains("rejected"), "{seen}");
+    assert!(!seen.contains("staff") && !seen.contains("dev-") && seen.contains("reviewed and rejected"), "{seen}");
 
     page.get(&path(&neighbour, "")).ask().await.refused(404, "file_not_found");
     let with_actor = page.acting_as(&stack.issuer.token("default", "admin").unwrap());
