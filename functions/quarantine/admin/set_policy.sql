@@ -68,6 +68,14 @@ begin
         where v_changes ? ('keep_' || cause) and not begun;
     end if;
 
+    -- Their registrations may have been lost with the database's newest history. Only reconcile removes them now.
+    if v_new.removing and not v_old.removing then
+        delete from quarantine.deletions where object_key = any(array(
+            select object_key from quarantine.deletions where cause = 'unregistered' and not begun
+            for update skip locked
+        ));
+    end if;
+
     if v_changes ? 'recheck_after' then
         update quarantine.rechecks
         set due_at = quarantine._next_recheck(scanned_at, checked_at)
