@@ -61,6 +61,8 @@ begin
     update quarantine.store set incarnation_id = id from quarantine.incarnation where incarnation_id <> id;
 
     if v_changes ?| '{keep_infected, keep_error}' then
+        -- A file that an older snapshot misses would go at its old time.
+        perform chain._require_read_committed();
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.
         lock table quarantine.deletions in exclusive mode;
         update quarantine.deletions
