@@ -1,0 +1,78 @@
+//! 7z.
+
+use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
+
+use crate::blob::{Blob, Fields};
+use crate::codecs::MAX_MODEL;
+use crate::container::{Container, Member};
+use crate::found::{Stop, Unread};
+use crate::search::search;
+
+pub const MAGIC: &[u8] = b"7z\xbc\xaf\x27\x1c";
+const START_HEADER: u64 = 32;
+
+/// 7-Zip's strongest setting has a dictionary of `MAX_MODEL`, and a decoder needs a little besides.
+const MEMORY_KIB: usize = (MAX_MODEL as usize >> 10) + 8192;
+
+/// The archive's length, if the checksums of both its headers are right.
+pub fn sound_len(container: &mut Container, blob: &Blob) -> Result<Option<u64>, Stop> {
+    let start = blob.get(0, START_HEADER as usize);
+    if u64::from(blob.slice(12, 20).crc32()) != start.le_at(8, 4) {
+        return Ok(None);
+    }
+    let header = blob.skip(START_HEADER).slice(start.le_at(12, 8), start.le_at(20, 8));
+    container.walk.spend(header.len())?;
+    let is_sound = !header.is_empty() && u64::from(header.crc32()) == start.le_at(28, 4);
+    Ok(is_sound.then(|| START_HEADER + start.le_at(12, 8) + header.len()))
+}
+
+pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
+    let (mut input, password) = (blob.reader(), Password::empty());
+    let mut archive = match Archive::read_with_memory_limit(&mut input, &password, MEMORY_KIB) {
+        Ok(archive) => archive,
+        Err(_) if blob.get(12, 20) == [0; 20][..] && blob.len() == START_HEADER => return Ok(START_HEADER),
+        Err(error) => {
+            container.hold(reason(&error));
+            return Ok(START_HEADER);
+        }
+    };
+    // A wrong checksum would hide the members that follow in the same block.
+    archive.files.iter_mut().for_each(|file| file.has_crc = false);
+    archive.blocks.iter_mut().for_each(|block| block.has_crc = false);
+
+    for (index, block) in archive.blocks.iter().enumerate() {
+        container.walk.spend(0)?;
+        let decoder = BlockDecoder::new_with_memory_limit(1, MEMORY_KIB, index, &archive, &password, &mut input);
+        if block.coders.iter().any(|coder| coder.encoder_method_id() == EncoderMethod::ID_AES256_SHA256) {
+            container.hold_member(decoder.entries().first().map_or("", |file| file.name()), Unread::Encrypted)?;
+            continue;
+        }
+        if let Some(file) = decoder.entries().iter().find(|file| file.size() > container.walk.bytes_left()) {
+            container.hold_member(file.name(), Unread::ScanLimitsExceeded)?;
+            continue;
+        }
+        let mut added = Ok(true);
+        let decoded = decoder.for_each_entries(&mut |file, content| {
+            if file.has_stream() {
+                added = container.add_decoded(Member::named(file.name()), content);
+            }
+            Ok(matches!(added, Ok(true)))
+        });
+        added?;
+        if let Err(error) = decoded {
+            container.hold(reason(&error));
+        }
+    }
+    let packed_start = START_HEADER.saturating_add(archive.pack_pos());
+    search(container, blob, START_HEADER..packed_start)?;
+    Ok(archive.pack_sizes().iter().fold(packed_start, |end, &size| end.saturating_add(size)))
+}
+
+fn reason(error: &Error) -> Unread {
+    match error {
+        Error::PasswordRequired => Unread::Encrypted,
+        Error::UnsupportedCompressionMethod(method) if method.contains("AES") => Unread::Encrypted,
+        Error::MaxMemLimited { .. } => Unread::ScanLimitsExceeded,
+        _ => Unread::UnsupportedContainer,
+    }
+}

@@ -1,0 +1,45 @@
+//! Where clamd takes a file for something else, and so reads less of it than it could.
+
+use memchr::memmem;
+
+use crate::blob::Fields;
+
+/// clamd reports a lack of memory or room for the file that it was given, but answers OK if a member met it.
+/// A part above this size therefore always goes by itself.
+pub const LARGE: u64 = 8 << 20;
+
+/// Put before bytes that clamd ignores. It is longer than the reach of any of their magic numbers.
+pub const PADDING: &[u8] = &[b'\n'; 160];
+
+/// MP3, Ogg, RealMedia, MPEG, SQLite with its journals, SIP logs and Symantec's data files.
+const IGNORED: [&[u8]; 12] = [
+    b"ID3",
+    b"\xff\xfb\x90",
+    b"OggS",
+    b".RMF",
+    b"\0\0\x01\xb3",
+    b"\0\0\x01\xba",
+    b"SQLite format 3",
+    b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7",
+    b"\x37\x7f\x06\x82",
+    b"\x37\x7f\x06\x83",
+    b"SIP-HIT (SIP/H",
+    b"SYMC\x01\0",
+];
+
+/// Whether clamd reads nothing of a file that starts with `head`.
+pub fn ignores(head: &[u8]) -> bool {
+    let is_pdf_image = memmem::find(&head[..head.len().min(PADDING.len())], b"/RGB\nID\n\xff\xff\xff\xff").is_some();
+    is_pdf_image || IGNORED.iter().any(|magic| head.starts_with(magic))
+}
+
+/// Whether `head` has the mark of a disk or of Hangul's embedded OLE2, which clamd may believe over its first bytes.
+pub fn may_mistake(head: &[u8]) -> bool {
+    head.has(512, b"EFI PART") || head.has(4, b"\xd0\xcf\x11\xe0")
+}
+
+/// clamd believes any magic number in a tar's first name before it looks for a tar. None starts like a plain name.
+pub fn sees_a_tar(name: &[u8]) -> bool {
+    let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-./\0".contains(byte));
+    name.starts_with(b"./") || (plain && name.first().is_some_and(u8::is_ascii_lowercase))
+}

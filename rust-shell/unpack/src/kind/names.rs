@@ -1,0 +1,28 @@
+//! The names by which an allow list or a deny list can mean a type.
+
+use super::markup::{DIALECTS, XML};
+
+/// Each line holds the names of one type, and after a `<` the wider types that include it.
+const TABLES: [&str; 2] = [include_str!("table/tika.txt"), include_str!("table/more.txt")];
+
+/// `media_type` itself, then its aliases, and its parents with theirs.
+pub fn names(media_type: &str) -> Vec<String> {
+    let mut names = vec![media_type];
+    let mut next = 0;
+    while let Some(&name) = names.get(next) {
+        let lines = TABLES.iter().flat_map(|table| table.lines()).filter(|line| !line.starts_with('#'));
+        let lines = lines.filter(|line| line.split(' ').take_while(|word| *word != "<").any(|word| word == name));
+        for other in lines.flat_map(|line| line.split(' ')).chain(is_data_xml(name).then_some(XML)) {
+            if other != "<" && !names.contains(&other) {
+                names.push(other);
+            }
+        }
+        next += 1;
+    }
+    names.into_iter().map(String::from).collect()
+}
+
+/// SVG, XHTML and style sheets run in a browser, and some ZIP formats have `+xml` in their name.
+fn is_data_xml(name: &str) -> bool {
+    name != "application/xslt+xml" && DIALECTS.iter().any(|dialect| dialect.media_type() == name)
+}
