@@ -59,5 +59,5 @@ lint:
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo deny --locked --workspace check licenses bans sources
 	sqlfluff lint --processes 0 migrations functions sql pgtap
-	ruff check --no-cache rust-shell/tests && ruff format --no-cache --check --line-length 120 rust-shell/tests
+	ruff check --no-cache rust-shell && ruff format --no-cache --check --line-length 120 rust-shell
 	shellcheck infra/*.sh infra/*/*.sh checks/*/*.sh checks/*/*/*.sh .ci/run

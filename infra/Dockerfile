@@ -45,7 +45,7 @@ CMD ["run-clamd.sh"]
 
 FROM base AS lazaretto
 RUN cd /var/lib && install -d -o lazaretto -g lazaretto -m 750 \
-    lazaretto lazaretto/files lazaretto/anchors lazaretto/anchors/chain
+    lazaretto lazaretto/files lazaretto/unpacker lazaretto/anchors lazaretto/anchors/chain
 COPY --from=binary /usr/local/bin/lazaretto /usr/local/bin/
 USER 10001:10001
 ENV LAZARETTO_LISTEN=0.0.0.0:8080

@@ -9,7 +9,7 @@ step() { printf '\n== %s\n' "$*"; }
 expect() { [ "$1" = "$2" ] || { echo "Expected $2, and got $1." >&2; exit 1; }; }
 
 metadata=$(cargo metadata --no-deps --format-version 1)
-package=$(jq -r '.packages[] | select(.name == "lazaretto") | "\(.name)-\(.version)"' <<<"$metadata")
+version=$(jq -r '.packages[] | select(.name == "lazaretto") | .version' <<<"$metadata")
 # With the checkout's build folder and profiles, the dependencies are not built again.
 CARGO_BUILD_BUILD_DIR=$(jq -r .build_directory <<<"$metadata")
 scratch=$(mktemp -d)
@@ -33,11 +33,17 @@ step "Installing from a git URL"
 install_into git --git "file://$repository" lazaretto
 
 step "Installing from a package"
-cargo package --locked --no-verify --package lazaretto
+cargo package --locked --no-verify --package lazaretto --package lazaretto-unpack
 # A package's files all have one old date, by which Cargo would take an earlier build for fresh.
-tar -xz --touch -f "$CARGO_TARGET_DIR/package/$package.crate" -C "$sources"
+for package in lazaretto lazaretto-unpack; do
+    tar -xz --touch -f "$CARGO_TARGET_DIR/package/$package-$version.crate" -C "$sources"
+done
 rm -rf "$repository"
-cd "$sources/$package"
+cd "$sources/lazaretto-$version"
+# The second package stands in for its copy in a registry.
+mkdir .cargo
+echo "patch.crates-io.lazaretto-unpack.path = '$sources/lazaretto-unpack-$version'" >.cargo/config.toml
+sed -i '/^name = "lazaretto-unpack"/,/^checksum/{/^source\|^checksum/d}' Cargo.lock
 cmp README.md "$checkout/README.md"
 cmp LICENSE "$checkout/LICENSE"
 install_into package --path .

@@ -106,9 +106,15 @@ services:
   scanner:
     <<: *lazaretto
     command: [serve, --role, scanner]
-    environment: *settings
+    environment:
+      <<: *settings
+      LAZARETTO_UNPACKER_FOLDER: /var/lib/lazaretto/unpacker
     secrets: [{source: scanner_url, target: database_url}]
-    volumes: ["files:/var/lib/lazaretto/files", "clamd-socket:/run/clamav:ro", "clamd-spool:/var/spool/clamav:ro"]
+    volumes:
+      - files:/var/lib/lazaretto/files
+      - unpacker:/var/lib/lazaretto/unpacker
+      - clamd-socket:/run/clamav:ro
+      - clamd-spool:/var/spool/clamav:ro
 
   webhooks:
     <<: *lazaretto
@@ -196,6 +202,7 @@ volumes:
   anchors: {}
   definitions: {}
   clamd-socket: {}
+  unpacker: {}
   clamd-spool: {}
   prometheus: {}
 

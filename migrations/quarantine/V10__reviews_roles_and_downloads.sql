@@ -43,6 +43,8 @@ create table quarantine.downloads (
     primary key (file_id, actor, lane)
 ) with (fillfactor = 80);
 
+create index downloads_by_age on quarantine.downloads (first_at);
+
 insert into quarantine.downloads (file_id, actor, lane, downloads, first_at, last_at)
 select
     files.id,

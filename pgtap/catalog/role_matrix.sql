@@ -56,7 +56,7 @@ select set_eq('select role, name from rights', $$
         ('api', 'quarantine', 'create_ticket create_link open_link identify reserve_objects'),
         ('api', 'quarantine', 'begin_upload upload_status reserve_part add_part cancel_upload'),
         ('operator', 'quarantine', 'resume_rechecks begin_imports finish_imports'),
-        ('api operator', 'quarantine', 'show downloaders accept reject override rescan delete'),
+        ('api operator', 'quarantine', 'show contents downloaders accept reject override rescan delete'),
         ('api scanner', 'quarantine', 'guard_scanning_off'),
         ('api scanner operator', 'quarantine', 'store_marker record_store_marked'),
         ('api scanner operator auditor', 'quarantine', 'backlog current_policy scanner_status'),

@@ -1,3 +1,11 @@
-fn main() -> std::process::ExitCode {
-    lazaretto::cli::main()
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // An unpacker confines itself before any thread starts, and reads no configuration.
+    match &std::env::args_os().collect::<Vec<_>>()[..] {
+        [_, command, folder] if command == lazaretto::scan::unpackers::ARGUMENT => {
+            lazaretto_unpack::serve(folder.as_ref())
+        }
+        _ => lazaretto::cli::main(),
+    }
 }

@@ -72,7 +72,8 @@ impl Server {
         if runs(Role::Scanner) {
             let (db, store) = open_files(config, "scanner", &mut pools, &mut files).await?;
             scanning::guard_deadline(&db, config.scan_deadline).await?;
-            let scanner = Arc::new(Scanner { name: crate::worker_name(), config: config.clone(), db, store, bells });
+            let (name, unpackers) = (crate::worker_name(), scan::unpackers::Unpackers::new(config));
+            let scanner = Arc::new(Scanner { name, config: config.clone(), db, store, unpackers, bells });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));

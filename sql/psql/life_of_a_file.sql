@@ -12,13 +12,15 @@ from quarantine.register('files/by-hand', 5, :'digest', '{"name": "hello.zip"}',
 -- A worker says what its clamd is, claims what is due, and reports what it saw.
 select jsonb_build_object('engine', '1.4.6', 'definitions', '1', 'definitions_at', now()) as clamd \gset
 select problem
-from quarantine.report_scanner('by hand', :'clamd'::jsonb || '{"failed_probes": [], "probed_bytes": 2097152000}');
+from quarantine.report_scanner(
+    'by hand', :'clamd'::jsonb || '{"unpacker": [], "failed_probes": [], "probed_bytes": 2097152000}'
+);
 
 select to_jsonb(claimed) as claim from quarantine.claim('by hand', 1000) as claimed where file_id = :'id' \gset
 select outcome, reason
 from quarantine.settle(:'claim'::jsonb || :'clamd'::jsonb || jsonb_build_object(
     'sha256', :'digest', 'block_digests', :'digest', 'media_type', 'application/zip',
-    'answer', 'found', 'signature', 'Heuristics.Encrypted.Zip'
+    'answer', 'ok', 'parts', '[{"path": "payslip.pdf", "listed": true, "unread": "encrypted"}]'::jsonb
 ));
 
 -- You release it, and the API opens it.

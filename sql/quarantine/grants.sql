@@ -23,6 +23,7 @@ to lazaretto_api;
 
 grant execute on function
 quarantine.show,
+quarantine.contents,
 quarantine.downloaders,
 quarantine.accept,
 quarantine.reject,

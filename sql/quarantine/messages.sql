@@ -22,9 +22,9 @@ comment on constraint scopes_are_among_upload_read_decide_rescan_delete_log_audi
 
 comment on constraint types_look_like_image_slash_png_or_image_slash_star on domain quarantine.media_types is
 'write each type in lower case, like image/png or image/*';
-comment on constraint csv_is_text_slash_plain_and_jpg_is_image_slash_jpeg on domain quarantine.media_types is
-'CSV is detected as text/plain, and JPG as image/jpeg. List those instead';
 
+comment on constraint hold_traits_are_known on quarantine.policy is
+'hold_traits can list macros, pdf_script, pdf_launch and executable';
 comment on constraint recheck_burst_is_positive on quarantine.policy is
 'recheck_burst must be 1 or more';
 comment on constraint recheck_after_lists_ages_of_up_to_100_years on quarantine.policy is
@@ -58,11 +58,11 @@ comment on constraint a_hold_is_on_one_file_or_one_folder on quarantine.holds is
 'name either a file or a folder to hold';
 
 comment on constraint max_bytes_is_positive on quarantine.tickets is
-'a ticket''s max_bytes must be 1 or more';
+'max_bytes must be 1 or more';
 comment on constraint max_files_is_1_to_1000 on quarantine.tickets is
-'a ticket''s max_files must be 1 to 1000';
+'max_files must be 1 to 1000';
 comment on constraint expires_in_is_1_second_to_1_day on quarantine.tickets is
-'a ticket''s expires_in must be 1 to 86400 seconds';
+'expires_in must be 1 to 86400 seconds';
 
 comment on constraint a_webhook_has_a_known_tenant on quarantine.webhooks is
 'there is no such tenant. See `lazaretto tenants list`';

@@ -31,8 +31,6 @@ pub fn unique(size: usize) -> Bytes {
         file.extend_from_slice(&NOISE[start..NOISE.len().min(start + size - file.len())]);
         start = 0;
     }
-    // One file of noise in 65,536 would have a boot sector's mark here, and be held as a disk image.
-    file[510] = 0;
     file.into()
 }
 

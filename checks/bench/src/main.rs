@@ -35,6 +35,9 @@ pub struct Options {
     /// Only the upload rows whose size has this name: 4KiB, 200KB or 5MB
     #[arg(long, value_parser = ["4KiB", "200KB", "5MB"])]
     size: Vec<String>,
+    /// A folder of clean files for the scenario `documents`, in place of generated ones
+    #[arg(long, value_name = "DIR")]
+    documents: Option<PathBuf>,
     /// Keeps each scenario's servers up, for perf and psql, until Enter is pressed
     #[arg(long)]
     keep: bool,

@@ -14,8 +14,8 @@ mod export;
 mod form;
 mod headers;
 mod json;
-mod media_type;
 mod signer;
+mod unpack;
 
 use std::sync::LazyLock;
 
@@ -31,9 +31,10 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match &*std::env::var("FUZ
     "form" => form::form,
     "intake" => events::intake,
     "keyring" => anchors::keyring,
-    "media_type" => media_type::detection,
     "query" => headers::query,
+    "report" => unpack::report,
     "tus" => headers::tus,
+    "walk" => unpack::walk,
     _ => panic!("FUZZ_TARGET must name a folder in seeds/"),
 });
 

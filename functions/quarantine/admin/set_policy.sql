@@ -23,7 +23,8 @@ begin
     v_new := jsonb_populate_record(v_old, (select jsonb_object_agg(key, case
         when jsonb_typeof(value) <> 'string' then value
         when key like '%\_bytes' then to_jsonb(pg_size_bytes(regexp_replace(value #>> '{}', 'iB$', 'B', 'i')))
-        when key like '%\_types' then to_jsonb(string_to_array(lower(replace(value #>> '{}', ' ', '')), ','))
+        when key like '%\_types' or key = 'hold_traits'
+            then to_jsonb(string_to_array(lower(replace(value #>> '{}', ' ', '')), ','))
         when key = 'recheck_after' then to_jsonb(string_to_array(value #>> '{}', ','))
         when key like 'keep\_%' and value = '"forever"' then 'null'
         else value
@@ -55,14 +56,13 @@ begin
         removing = v_new.removing,
         upload_ttl = v_new.upload_ttl,
         recheck_after = v_new.recheck_after,
-        recheck_burst = v_new.recheck_burst
+        recheck_burst = v_new.recheck_burst,
+        hold_traits = v_new.hold_traits
     where only_row;
     perform chain._require_durations('quarantine.policy', to_jsonb(v_new), 'LZ910');
     update quarantine.store set incarnation_id = id from quarantine.incarnation where incarnation_id <> id;
 
     if v_changes ?| '{keep_infected, keep_error}' then
-        -- A file that an older snapshot misses would go at its old time.
-        perform chain._require_read_committed();
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.
         lock table quarantine.deletions in exclusive mode;
         update quarantine.deletions
@@ -70,18 +70,13 @@ begin
         where v_changes ? ('keep_' || cause) and not begun;
     end if;
 
-    -- Their registrations may have been lost with the database's newest history. Only reconcile removes them now.
-    if v_new.removing and not v_old.removing then
-        delete from quarantine.deletions where object_key = any(array(
-            select object_key from quarantine.deletions where cause = 'unregistered' and not begun
-            for update skip locked
-        ));
-    end if;
-
     if v_changes ? 'recheck_after' then
         update quarantine.rechecks
         set due_at = quarantine._next_recheck(scanned_at, checked_at)
-        where file_id in (select file_id from quarantine.rechecks where claim_token is null for update skip locked);
+        where file_id in (
+            select file_id from quarantine.rechecks where claim_token is null and not judges_again
+            for update skip locked
+        );
         delete from quarantine.rechecks where due_at is null;
     end if;
 

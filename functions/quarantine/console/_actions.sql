@@ -19,7 +19,7 @@ as $$
                 and p_file.bytes_removed_at is null),
             ('override', 'override', quarantine._standing(p_file) = 'skipped' and not p_file.ever_infected
                 and p_file.uploaded_by <> p_caller.actor
-                and (select unscannable = 'hold' from quarantine.policy))
+                and quarantine._policy_lets_override(p_file.reason))
         ) as actions (action, scope, possible)
         where possible and scope = any(quarantine._rights(p_caller.roles))
     );

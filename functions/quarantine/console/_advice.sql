@@ -24,7 +24,7 @@ as $$
             then 'Nobody can release it. Ask the sender for a clean copy. If the detection may be wrong, a supervisor '
                 'can scan it again once the definitions have been updated.'
         when p_file.scan_status = 'error' then 'Nobody can release it, but a supervisor can scan it again.'
-        when (select unscannable = 'block' from quarantine.policy) then 'Policy lets nobody release such a file.'
+        when not quarantine._policy_lets_override(p_file.reason) then 'Policy lets nobody release such a file.'
         when p_file.uploaded_by = p_caller.actor
             then 'You uploaded it, so you cannot release it. Another person, a supervisor, can.'
         else 'A supervisor who knows that it is safe can release it, under their own name.'

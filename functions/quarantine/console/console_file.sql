@@ -24,11 +24,12 @@ begin
             select actor from quarantine._downloaders(v_file.id, 51)
             where v_file.ever_infected and v_file.scan_status <> 'clean'
         ),
+        'contents', quarantine.contents(p_file_id, p_caller, null, 100),
         'history', quarantine.history(p_file_id, p_caller, p_cursor, 100)
     );
 end;
 $$;
 
 comment on function quarantine.console_file is
-'A file''s page: the file, what can be done with it, a page of its history, and the first people to warn if malware '
-'was found in it.';
+'A file''s page: the file, what can be done with it, a page each of its parts and history, and the first people to '
+'warn if malware was found in it.';

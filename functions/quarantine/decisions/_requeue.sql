@@ -14,6 +14,7 @@ begin
     set scan_status = 'pending',
         upload_state = case when block_digests is null then 'pending' else upload_state end,
         reason = null,
+        part = null,
         signature = null,
         backend = null,
         engine = null,
@@ -37,6 +38,7 @@ begin
 
     if found then
         delete from quarantine.deletions where file_id = v_file.id;
+        delete from quarantine.file_contents where file_id = v_file.id;
         perform quarantine._announce(v_file, p_caller, 'file.scan_requeued', jsonb_build_object('cause', p_cause));
         perform quarantine._announce_revocation(p_file, v_file, p_caller, p_cause);
     end if;

@@ -24,7 +24,7 @@ begin
         and uploaded_by <> v_caller.actor
         and length(v_reason) between 8 and 500
         and scan_status = 'skipped' and deleted_at is null and overridden_at is null and not ever_infected
-        and (select unscannable = 'hold' from quarantine.policy)
+        and quarantine._policy_lets_override(reason)
     returning * into v_file;
 
     if found then

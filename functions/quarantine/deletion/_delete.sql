@@ -16,6 +16,7 @@ begin
         declared_type = null,
         override_reason = null,
         review_reason = null,
+        part = null,
         due_at = null,
         claim_token = null,
         claimed_by = null,
@@ -28,6 +29,7 @@ begin
 
     if found then
         delete from quarantine.uploads where file_id = v_file.id;
+        delete from quarantine.file_contents where file_id = v_file.id;
         perform quarantine._announce(v_file, p_caller, 'file.deleted');
         perform quarantine._announce_revocation(p_file, v_file, p_caller, 'deleted');
         perform quarantine._queue_deletion(v_file, 'deleted');

@@ -9,6 +9,8 @@ as $$
         when p_file.deleted_at is not null then 'This file was deleted.'
         when p_file.viewable and p_file.review_status = 'rejected'
             then 'This document was reviewed and rejected. Ask the recipient what to send instead.'
+        when p_file.overridden_at is not null and p_file.reason = 'active_content'
+            then 'This file contains macros, scripts or programs. A supervisor released it.'
         when p_file.overridden_at is not null then 'This file could not be fully checked. A supervisor released it.'
         when p_file.scan_status = 'clean' then 'This file was checked and no malware was found.'
         when p_file.upload_state = 'receiving' then 'This file is still being uploaded.'
@@ -17,7 +19,12 @@ as $$
             when 'size_mismatch' then 'This file did not arrive at the declared size. Upload it again.'
             when 'checksum_mismatch' then 'This file did not arrive with the declared checksum. Upload it again.'
             when 'upload_expired' then 'The upload of this file was never finished. Upload it again.'
-            when 'file_type_denied' then 'This type of file is not accepted. Upload it in another format.'
+            when 'file_type_denied' then case
+                when p_file.part is null then 'This type of file is not accepted. Upload it in another format.'
+                else 'This file contains a type of file that is not accepted. Upload it without that part.'
+            end
+            when 'active_content'
+                then 'This file contains macros, scripts or programs, so it is held. Upload a copy without them.'
             when 'identity_mismatch' then 'The stored copy of this file is damaged. Upload it again.'
             when 'object_missing' then 'The stored copy of this file is missing. Upload it again.'
             when 'scanning_off' then 'This file was not checked, because scanning is switched off.'
@@ -29,8 +36,6 @@ as $$
             when 'unsupported_container' then case
                 when p_file.media_type = 'application/pdf'
                     then 'This PDF has an attachment that cannot be checked. Print it to a new PDF, and upload that.'
-                when p_file.media_type ~ '^(audio|video)/'
-                    then 'This kind of recording cannot be checked, so a supervisor has to release it.'
                 else 'This file is packed in a way that cannot be checked. Upload it unpacked, or as an ordinary ZIP.'
             end
             when 'malware_detected' then 'Malware was found in this file, so it is blocked.'

@@ -27,6 +27,7 @@ begin
         'upload_state', v_file.upload_state,
         'scan_status', v_file.scan_status,
         'reason', v_file.reason,
+        'part', v_file.part,
         'message', quarantine._message(p_file),
         'signature', case when quarantine._sees_signatures(p_caller) then v_file.signature end,
         'viewable', v_file.viewable,

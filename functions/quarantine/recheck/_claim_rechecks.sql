@@ -14,11 +14,13 @@ as $$
 declare
     v_policy quarantine.policy := (select policy from quarantine.policy);
     v_scanner quarantine.scanners := (select scanners from quarantine.scanners where worker = p_worker);
+    v_paused boolean := exists (select from quarantine.recheck_detections where paused);
     v_due record;
 begin
-    -- The second test spares an idle worker the walk past every recheck that waits for new definitions.
-    if exists (select from quarantine.recheck_detections where paused) or (
+    -- This spares an idle worker the walk past every recheck that has to wait.
+    if (
         select (definitions_at, definitions) >= (v_scanner.definitions_at, v_scanner.definitions)
+            or (v_paused and not judges_again)
         from quarantine.rechecks
         order by definitions_at, definitions
         limit 1
@@ -26,12 +28,11 @@ begin
         return;
     end if;
     for v_due in
-        select rechecks.file_id, rechecks.generation, rechecks.attempts, files,
-            files.generation = rechecks.generation and files.scan_status in ('clean', 'skipped')
-                and files.deleted_at is null as wanted
+        select rechecks.file_id, rechecks.generation, rechecks.attempts, judges_again, files,
+            files.generation = rechecks.generation and quarantine._may_recheck(files) as wanted
         from quarantine.rechecks
         join quarantine.files on files.id = rechecks.file_id
-        where rechecks.due_at <= now()
+        where rechecks.due_at <= now() and (judges_again or not v_paused)
             and (rechecks.definitions_at, rechecks.definitions) < (v_scanner.definitions_at, v_scanner.definitions)
         order by rechecks.due_at
         limit p_slots
@@ -39,6 +40,15 @@ begin
     loop
         if not v_due.wanted then
             delete from quarantine.rechecks where rechecks.file_id = v_due.file_id;
+            continue;
+        elsif v_due.attempts >= v_policy.max_attempts and v_due.judges_again then
+            -- Its old verdict cannot be confirmed. We hold its recheck's lock, so we must not wait for the file's.
+            perform quarantine._end_unread(files, 'complete', 'error', 'attempts_exhausted')
+            from (
+                select files from quarantine.files
+                where id = v_due.file_id and revision = (v_due.files).revision
+                for no key update skip locked
+            ) as locked;
             continue;
         elsif v_due.attempts >= v_policy.max_attempts then
             perform quarantine._plan_rechecks(array[v_due.files], null, now());

@@ -1,18 +1,19 @@
 create or replace function quarantine._settle_recheck(
-    p_pass quarantine.pass
+    p_pass quarantine.pass,
+    p_policy quarantine.policy
 )
 returns text
 language plpgsql
 as $$
 declare
     v_file quarantine.files;
-    v_worker text;
+    v_recheck quarantine.rechecks;
+    v_status text := quarantine._status_for(p_pass.finding, p_policy);
 begin
     select * into v_file from quarantine.files
-    where id = p_pass.file_id and generation = p_pass.generation
-        and scan_status in ('clean', 'skipped') and deleted_at is null
+    where id = p_pass.file_id and generation = p_pass.generation and quarantine._may_recheck(files)
     for no key update;
-    select claimed_by into v_worker from quarantine.rechecks
+    select * into v_recheck from quarantine.rechecks
     where file_id = v_file.id and claim_token = p_pass.token
     for update;
 
@@ -20,22 +21,33 @@ begin
         return 'stale';
     elsif p_pass.answer = 'broken' then
         return quarantine._defer_recheck(v_file.id, p_pass.token, quarantine._blame(p_pass));
-    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer = 'error' then
+    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer = 'error'
+        or (v_recheck.judges_again and v_recheck.attempts < p_policy.max_attempts
+            and p_pass.signature ^@ 'Heuristics.Limits.Exceeded.MaxScanTime')
+    then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'fault');
-    elsif not quarantine._trusted(v_worker, p_pass) then
+    elsif not quarantine._trusted(v_recheck.claimed_by, p_pass) then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'outage');
-    elsif quarantine._finding(p_pass) is distinct from 'malware_detected' then
-        perform quarantine._plan_rechecks(array[v_file], p_pass, now());
-        return 'unchanged';
+    elsif v_recheck.judges_again and (v_status, p_pass.finding, p_pass.part, p_pass.media_type)
+        is not distinct from (v_file.scan_status, v_file.reason, v_file.part, v_file.media_type)
+    then
+        perform quarantine._keep_contents(v_file.id, p_pass);
+    elsif v_recheck.judges_again or v_status = 'infected' then
+        delete from quarantine.deletions where file_id = v_file.id;
+        perform quarantine._conclude(
+            array[(v_file, 'complete', v_status, p_pass.finding, p_pass, true)::quarantine.ending]
+        );
+        -- What the unpacker finds in old files is no sign of a bad release of definitions.
+        if not v_recheck.judges_again then
+            perform quarantine._count_recheck_detection();
+        end if;
+        return v_status;
     end if;
-    perform quarantine._conclude(
-        array[(v_file, 'complete', 'infected', 'malware_detected', p_pass, true)::quarantine.ending]
-    );
-    perform quarantine._count_recheck_detection();
-    return 'infected';
+    perform quarantine._plan_rechecks(array[v_file], p_pass, now());
+    return 'unchanged';
 end;
 $$;
 
 comment on function quarantine._settle_recheck is
-'Takes the facts of a recheck. Only a detection in our own bytes changes the file. Returns infected, unchanged, '
-'deferred or stale.';
+'Takes the facts of a recheck. Only a detection in our own bytes changes the file, unless its verdict is from before '
+'the unpacker. Returns the new scan status, unchanged, deferred or stale.';

@@ -12,6 +12,7 @@ as $$
 declare
     v_file quarantine.files;
     v_count int := 0;
+    v_purged_before timestamptz := now() - (chain._family('files')).purge_after;
 begin
     for v_file in
         select files.* from quarantine.uploads
@@ -28,10 +29,20 @@ begin
     -- For a day a ticket can still be told that it has expired.
     delete from quarantine.tickets where expires_at < now() - interval '1 day';
     delete from quarantine.links where expires_at < now();
+    -- Who downloaded a file is kept no longer than the events that say so.
+    if v_purged_before is not null then
+        delete from quarantine.downloads where ctid = any(array(
+            select ctid from quarantine.downloads
+            where first_at < v_purged_before and last_at < v_purged_before
+                and not exists (select from quarantine.files_on_hold where file_id = downloads.file_id)
+            limit p_limit
+            for update skip locked
+        ));
+    end if;
     return v_count;
 end;
 $$;
 
 comment on function quarantine.expire is
-'Fails a batch of resumable uploads that have gone quiet, and forgets old tickets and links. Returns how many '
-'uploads.';
+'Fails a batch of resumable uploads that have gone quiet, and forgets old tickets, links and downloads. Returns '
+'how many uploads.';

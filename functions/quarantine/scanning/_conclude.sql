@@ -17,10 +17,11 @@ begin
         set upload_state = ending.upload_state,
             scan_status = ending.scan_status,
             reason = ending.reason,
+            part = (pass).part,
             signature = (pass).signature,
-            ever_infected = ever_infected or (ours and quarantine._finding(pass) = 'malware_detected') is true,
+            ever_infected = ever_infected or (ours and (pass).finding = 'malware_detected') is true,
             was_held = ending.scan_status <> 'clean' and ending.reason is distinct from 'scanning_off',
-            media_type = coalesce(media_type, case when ours then (pass).media_type end),
+            media_type = coalesce(case when ours then (pass).media_type end, media_type),
             block_digests = coalesce(block_digests, case when ours then decode((pass).block_digests, 'hex') end),
             backend = case when answered then 'clamd' when ending.reason = 'scanning_off' then 'none' end,
             engine = (pass).engine,
@@ -28,9 +29,9 @@ begin
             definitions_at = (pass).definitions_at,
             test_signatures = (pass).test_signatures is true,
             scanned_at = case when answered or ending.reason = 'scanning_off' then now() end,
-            overridden_by = null,
-            overridden_at = null,
-            override_reason = null,
+            overridden_by = case when ending.scan_status = 'skipped' then overridden_by end,
+            overridden_at = case when ending.scan_status = 'skipped' then overridden_at end,
+            override_reason = case when ending.scan_status = 'skipped' then override_reason end,
             due_at = null,
             claim_token = null,
             claimed_by = null,
@@ -41,15 +42,20 @@ begin
         where id = (ending.file).id
         returning files as file, ending.ordinality
     loop
+        v_ending := p_endings[v_ended.ordinality];
+        if v_ending.ours and (v_ending.pass).parts <> '[]' then
+            perform quarantine._keep_contents((v_ended.file).id, v_ending.pass);
+        end if;
         v_files := v_files || v_ended.file;
         v_events := v_events || quarantine._file_event(
             v_ended.file,
             v_caller,
             case when (v_ended.file).upload_state = 'failed' then 'file.upload_failed' else 'file.scan_completed' end,
             jsonb_build_object('media_type', (v_ended.file).media_type, 'scan', quarantine._provenance(v_ended.file))
+                || quarantine._part_counts((v_ending.pass).parts)
         );
         if not (v_ended.file).viewable then
-            v_held := v_held || p_endings[v_ended.ordinality];
+            v_held := v_held || v_ending;
         end if;
     end loop;
     perform quarantine._stage_all(v_events);

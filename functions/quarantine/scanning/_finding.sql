@@ -1,21 +1,28 @@
--- Some official Heuristics names are real malware, so only these prefixes mean that a file was not read.
+-- Some official Heuristics names are real malware, so only the names below mean anything else.
 create or replace function quarantine._finding(
-    p_pass quarantine.pass
+    p_answer text,
+    p_signature text,
+    p_opaque boolean
 )
 returns text
 language sql
 immutable
 as $$
     select case
-        when p_pass.answer = 'stream_limit' then 'scan_stream_limit_exceeded'
-        when p_pass.answer is distinct from 'found' then null
-        when starts_with(p_pass.signature, 'Heuristics.Limits.Exceeded.') then 'scan_limits_exceeded'
-        when p_pass.signature = 'Heuristics.XZ.DicSizeLimit' then 'scan_limits_exceeded'
-        when starts_with(p_pass.signature, 'Heuristics.Encrypted.') then 'encrypted'
-        when starts_with(p_pass.signature, 'Heuristics.Lazaretto.Unsupported.') then 'unsupported_container'
+        when p_answer = 'stream_limit' then 'scan_stream_limit_exceeded'
+        when p_answer is distinct from 'found' then null
+        when p_signature ^@ 'Heuristics.Limits.Exceeded.'
+            or p_signature in ('Heuristics.XZ.DicSizeLimit', 'Heuristics.Zip.OverlappingFiles')
+            then 'scan_limits_exceeded'
+        -- These fire on genuine mail with tracking links, and a link is not malware.
+        when p_signature ^@ 'Heuristics.Phishing.' then null
+        -- Our own signatures guess from a few bytes. They count only where the unpacker could not look.
+        when p_signature ^@ 'Heuristics.Lazaretto.' then case when p_opaque then 'unsupported_container' end
+        when p_signature ^@ 'Heuristics.Encrypted.Lazaretto.' then case when p_opaque then 'encrypted' end
+        when p_signature ^@ 'Heuristics.Encrypted.' then 'encrypted'
         else 'malware_detected'
     end;
 $$;
 
 comment on function quarantine._finding is
-'The reason that clamd''s answer gives for holding a file, or null.';
+'The reason that one answer of clamd gives for holding a file, or null.';

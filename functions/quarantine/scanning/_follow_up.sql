@@ -9,7 +9,7 @@ as $$
 declare
     v_file quarantine.files := (select files from quarantine.files where id = p_before.id);
 begin
-    if quarantine._finding(p_pass) = 'malware_detected' then
+    if p_pass.finding = 'malware_detected' then
         perform quarantine._announce(v_file, p_caller, 'file.malware_detected', jsonb_build_object(
             'signature', p_pass.signature, 'sha256', p_pass.sha256, 'size_bytes', p_pass.size_bytes,
             -- Only a file that has had a verdict before can have been downloaded.

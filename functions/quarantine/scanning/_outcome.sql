@@ -6,7 +6,8 @@ create or replace function quarantine._outcome(
     out retry text,
     out upload_state text,
     out scan_status text,
-    out reason text
+    out reason text,
+    out part text
 )
 language plpgsql
 stable
@@ -14,6 +15,7 @@ as $$
 declare
     v_last_attempt boolean := p_file.attempts >= p_policy.max_attempts;
     v_failure text;
+    v_denied_part text;
 begin
     ours := quarantine._ours(p_file, p_pass);
     if p_file.block_digests is null then
@@ -21,12 +23,17 @@ begin
             quarantine._mismatch(
                 p_file.declared_size, p_file.declared_sha256, p_pass.size_bytes, decode(p_pass.sha256, 'hex')
             ),
-            case
-                when quarantine._type_denied(p_pass.media_type, p_policy.allowed_types, p_policy.denied_types)
-                    or quarantine._type_denied(p_pass.media_type, p_file.ticket_types)
+            case when quarantine._type_denied(p_pass.media_type, p_pass.type_names, p_file.ticket_types)
+                or quarantine._type_denied(
+                    p_pass.media_type, p_pass.type_names, p_policy.allowed_types, p_policy.denied_types
+                )
                 then 'file_type_denied'
             end
         );
+        if v_failure is null then
+            v_denied_part := quarantine._denied_part(p_pass, p_policy.denied_types);
+            v_failure := case when v_denied_part is not null then 'file_type_denied' end;
+        end if;
     end if;
     upload_state := 'complete';
 
@@ -36,7 +43,7 @@ begin
         -- One bad read must neither fail an upload, which deletes it, nor condemn the stored copy.
         retry := 'misread';
     elsif v_failure is not null then
-        upload_state := 'failed'; scan_status := 'pending'; reason := v_failure;
+        upload_state := 'failed'; scan_status := 'pending'; reason := v_failure; part := v_denied_part;
     elsif not ours then
         scan_status := 'error'; reason := 'identity_mismatch';
     elsif p_pass.answer = 'unscanned' and not p_file.was_held
@@ -47,8 +54,6 @@ begin
         retry := quarantine._blame(p_pass);
     elsif not quarantine._trusted(p_file.claimed_by, p_pass) then
         retry := 'outage';
-    elsif p_pass.answer = 'ok' then
-        scan_status := 'clean';
     elsif not v_last_attempt
         and (p_pass.answer = 'error' or starts_with(p_pass.signature, 'Heuristics.Limits.Exceeded.MaxScanTime'))
     then
@@ -56,12 +61,7 @@ begin
     elsif p_pass.answer = 'error' then
         scan_status := 'error'; reason := 'scan_engine_error';
     else
-        reason := quarantine._finding(p_pass);
-        scan_status := case
-            when reason = 'malware_detected' then 'infected'
-            when p_policy.unscannable = 'block' then 'error'
-            else 'skipped'
-        end;
+        scan_status := quarantine._status_for(p_pass.finding, p_policy); reason := p_pass.finding; part := p_pass.part;
     end if;
 end;
 $$;

@@ -28,7 +28,8 @@ begin
             select min(due_at) from unnest('{false, true}'::boolean[]) as kind, lateral (
                 select due_at from quarantine.files where bulk = kind and due_at <= now() order by due_at limit 1
             ) as oldest
-        ))
+        )),
+        unpacker
     from jsonb_populate_record(null::quarantine.scanners, p_facts);
 
     select status.problem, status.fix, status.definitions_aging
@@ -51,5 +52,5 @@ end;
 $$;
 
 comment on function quarantine.report_scanner is
-'Records what a worker sees: store_reachable, may_skip, deadline, and from clamd engine, definitions, definitions_at, '
-'test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, or a null problem.';
+'Records what a worker sees: store_reachable, may_skip, deadline, unpacker, and from clamd engine, definitions, '
+'definitions_at, test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, or no problem.';

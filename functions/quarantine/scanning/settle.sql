@@ -40,6 +40,7 @@ begin
                 hint = 'Give unfinished or missing, or else size_bytes, sha256, block_digests, media_type and answer.';
         end if;
         v_pass.media_type := lower(trim(split_part(v_pass.media_type, ';', 1)));
+        v_pass := quarantine._combine(v_pass, v_policy.hold_traits);
 
         select * into v_file from quarantine.files
         where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final
@@ -47,7 +48,7 @@ begin
         for no key update;
 
         if not found then
-            outcome := quarantine._settle_recheck(v_pass);
+            outcome := quarantine._settle_recheck(v_pass, v_policy);
             reason := case when outcome <> 'stale' then 'recheck' end;
         else
             v_outcome := quarantine._outcome(v_file, v_pass, v_policy);
@@ -58,6 +59,7 @@ begin
             if v_outcome.retry is not null then
                 outcome := quarantine.defer(v_file.id, v_file.claim_token, v_file.generation, v_outcome.retry);
             else
+                v_pass.part := v_outcome.part;
                 v_endings := v_endings || (
                     v_file, v_outcome.upload_state, v_outcome.scan_status, reason, v_pass, v_outcome.ours
                 )::quarantine.ending;

@@ -19,6 +19,7 @@ begin
     update quarantine.files
     set scan_status = 'error',
         reason = case when p_missing then 'object_missing' else 'identity_mismatch' end,
+        part = null,
         was_held = true,
         overridden_by = null,
         overridden_at = null,

@@ -1,4 +1,4 @@
-select plan(9);
+select plan(10);
 
 select fixture.upload();
 
@@ -11,6 +11,7 @@ from (
     values
     ('{"deadline": "3 minutes"}', 'lease_too_short'),
     ('{"store_reachable": false}', 'store_unreachable'),
+    ('{"unpacker": null}', 'no_unpacker'),
     ('{"engine": null}', 'clamd_unreachable'),
     ('{"definitions_at": null}', 'definitions_undated'),
     (format('{"definitions_at": "%s"}', now() - interval '7 days 1 minute'), 'definitions_too_old'),

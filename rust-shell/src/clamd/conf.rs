@@ -11,20 +11,21 @@ static SIGNATURES: Dir = include_dir!("$CARGO_MANIFEST_DIR/embedded/clamd/signat
 /// clamd cannot take a larger MaxFileSize.
 const MAX_SCAN_MIB: u64 = 2047;
 
-/// `StreamMaxLength` and `MaxScanSize`.
-pub(super) fn limits_in_mib(stream_limit: u64) -> (u64, u64) {
-    let stream_mib = stream_limit.div_ceil(1 << 20);
-    (stream_mib, (stream_mib * 4).min(MAX_SCAN_MIB))
+pub const MAX_FILES: u32 = 10_000;
+pub const MAX_RECURSION: u32 = 17;
+
+/// The most bytes that one scan takes, counting every layer: clamd's `MaxScanSize`.
+pub fn scan_limit(stream_limit: u64) -> u64 {
+    (stream_limit.div_ceil(1 << 20) * 4).min(MAX_SCAN_MIB) << 20
 }
 
 /// The shipped settings, sized for `stream_limit` bytes, and where this clamd lives.
 pub fn render(stream_limit: u64, socket: &Path, database: &Path) -> String {
-    let (stream_mib, scan_mib) = limits_in_mib(stream_limit);
+    let scan_mib = scan_limit(stream_limit) >> 20;
     let mut text: String = SETTINGS
         .lines()
         .map(|line| match line.split_once(' ') {
-            Some((name @ "StreamMaxLength", _)) => format!("{name} {stream_mib}M\n"),
-            Some((name @ ("MaxFileSize" | "MaxScanSize"), _)) => format!("{name} {scan_mib}M\n"),
+            Some((name @ ("StreamMaxLength" | "MaxFileSize" | "MaxScanSize"), _)) => format!("{name} {scan_mib}M\n"),
             _ => format!("{line}\n"),
         })
         .collect();
@@ -38,11 +39,7 @@ pub fn on_host(temporary_folder: &Path, user: &str) -> String {
     format!("TemporaryDirectory {}\n\n{why}\nUser {user}\n", temporary_folder.display())
 }
 
-/// An engine that `opens_rar` needs no signature to hold RAR archives back.
-pub fn write_signatures(folder: &Path, opens_rar: bool) -> std::io::Result<()> {
+pub fn write_signatures(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
-    SIGNATURES
-        .files()
-        .filter(|file| !(opens_rar && file.path().file_stem() == Some("lazaretto-rar".as_ref())))
-        .try_for_each(|file| fs::write(folder.join(file.path()), file.contents()))
+    SIGNATURES.extract(folder)
 }

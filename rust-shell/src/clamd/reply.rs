@@ -46,6 +46,13 @@ impl Reply {
 }
 
 impl Version {
+    /// The releases on which the tests show which parts of a file clamd reaches by itself.
+    pub const SUPPORTED: [&str; 2] = ["1.4", "1.5"];
+
+    pub fn is_supported(&self) -> bool {
+        self.engine.rsplit_once('.').is_some_and(|(release, _)| Self::SUPPORTED.contains(&release))
+    }
+
     /// clamd writes the date in its own time zone without naming it. We run beside it, and assume ours.
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.strip_prefix("ClamAV ")?.splitn(3, '/');

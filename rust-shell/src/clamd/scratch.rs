@@ -1,4 +1,4 @@
-//! The room in clamd's temporary folder. When that runs out, clamd drops what it was unpacking and answers OK.
+//! The room in a folder for unpacking. When its own runs out, clamd drops what it was unpacking and answers OK.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,26 +7,27 @@ use nix::sys::statvfs::statvfs;
 
 use super::{Fault, Session, conf};
 
-/// clamd's `MaxFiles`. Some formats are unpacked whole before any member is scanned.
-const FILES_A_SCAN: u64 = 10_000;
+/// Some formats are unpacked whole before any member is scanned.
+const FILES_A_SCAN: u64 = conf::MAX_FILES as u64;
 
 #[derive(Clone)]
 pub struct Scratch {
     folder: PathBuf,
+    /// The setting that names the folder.
+    setting: &'static str,
     bytes_a_scan: u64,
 }
 
 impl Scratch {
-    pub fn new(folder: &Path, stream_limit: u64) -> Self {
-        let (stream_mib, scan_mib) = conf::limits_in_mib(stream_limit);
-        Self { folder: folder.to_owned(), bytes_a_scan: (stream_mib + scan_mib) << 20 }
+    pub fn new(folder: &Path, setting: &'static str, stream_limit: u64) -> Self {
+        Self { folder: folder.to_owned(), setting, bytes_a_scan: stream_limit + conf::scan_limit(stream_limit) }
     }
 
     /// A sentence with the fix, unless so many scans could all unpack to clamd's limits.
     pub fn lacking_for(&self, scans: usize) -> Option<String> {
         let (bytes, files, folder) = (self.bytes_a_scan * scans as u64, FILES_A_SCAN * scans as u64, &self.folder);
         let fix = match statvfs(folder) {
-            Err(error) => format!("point `clamd_temporary_folder` at clamd's TemporaryDirectory ({error})"),
+            Err(error) => format!("correct `{}` ({error})", self.setting),
             Ok(disk) if disk.blocks_available() * disk.fragment_size() < bytes => {
                 format!("keep {} MiB free there, or lower `scan_concurrency`", bytes >> 20)
             }

@@ -12,9 +12,11 @@ use sqlx::PgPool;
 
 use super::{Global, output, verdict};
 use crate::clamd::Session;
+use crate::clamd::reply::Version;
 use crate::config::Config;
 use crate::db::scanning::{self, Report};
 use crate::scan::prover::Prover;
+use crate::scan::unpackers::Unpackers;
 use crate::store::{Marking, Store};
 use crate::{db, failure};
 
@@ -60,6 +62,7 @@ pub async fn run(global: &Global) -> Result<ExitCode> {
             if !only_emits {
                 policy(&config, &db, &mut findings).await?;
                 store(&config, &db, &mut findings).await?;
+                unpacker(&config, &db, &mut findings).await?;
                 clamd(&config, &db, &mut findings).await?;
             }
             anchors::check(&config, &mut findings).await;
@@ -125,9 +128,25 @@ async fn store(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
     Ok(())
 }
 
+async fn unpacker(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
+    match Unpackers::new(config).check(scanning::stream_limit(db).await?).await {
+        Ok(confinement) => {
+            let seen = format!("it is confined by {}", confinement.join(", "));
+            if confinement.iter().any(|mechanism| mechanism.starts_with("seccomp")) {
+                findings.add("unpacker", Level::Ok, seen);
+            } else {
+                findings.add("unpacker", Level::Warning, format!("{seen}. Without seccomp it could open a socket"));
+            }
+        }
+        Err(error) => findings.add("unpacker", Level::Failed, error.to_string()),
+    }
+    Ok(())
+}
+
 async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<()> {
     let proof = Prover::new(config).prove(scanning::limits(db).await?, true).await;
-    let report = Report::new(config, true, proof.as_ref().ok().cloned());
+    // The store and the unpacker have findings of their own.
+    let report = Report::new(config, true, Some(Vec::new()), proof.as_ref().ok().cloned());
     // Fitness is SQL's to judge. The report is rolled back, so that no worker seems to exist.
     let fitness = scanning::report(&mut *db.begin().await?, "doctor", &report).await?;
 
@@ -159,6 +178,13 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
         _ => findings.add("clamd", Level::Ok, format!("{seen} answers every probe rightly")),
     }
     if let Ok(proof) = proof {
+        let version = &proof.provenance.version;
+        if !version.is_supported() {
+            let (engine, supported) = (&version.engine, Version::SUPPORTED.join(" or "));
+            let detail =
+                format!("ClamAV {engine} is not supported, so every part is scanned twice. Install {supported}");
+            findings.add("clamd", Level::Warning, detail);
+        }
         // Without definitions, every probe that needs a detection fails, and names a setting that is not at fault.
         if proof.provenance.version.definitions.is_some() {
             proof.failed_probes.into_iter().for_each(|probe| findings.add("probe", Level::Failed, probe));

@@ -36,6 +36,8 @@ enum Command {
         #[command(flatten)]
         paging: Paging,
     },
+    /// List the parts inside a file
+    Contents { id: Uuid },
     /// List who has downloaded a file
     Downloaders { id: Uuid },
     /// Print a short-lived link to a viewable file
@@ -129,6 +131,10 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             let history =
                 client.json(client.request(Method::GET, &format!("/v1/files/{id}/history")).query(&paging)).await?;
             super::chain::print_events(&history, global)?;
+        }
+        Command::Contents { id } => {
+            let parts = connection.client()?.all_pages(&format!("/v1/files/{id}/contents")).await?;
+            global.table(&parts, &["status", "reason", "traits", "size_bytes", "media_type", "path"])?;
         }
         Command::Downloaders { id } => {
             let people = connection.client()?.all_pages(&format!("/v1/files/{id}/downloaders")).await?;

@@ -42,9 +42,6 @@ pub struct ClamdConfig {
     /// The user that clamd becomes if root starts it. The scanner must be in this user's group
     #[arg(long, default_value = "clamav", value_name = "NAME")]
     user: String,
-    /// This ClamAV has its unrar module, so RAR archives need not be held
-    #[arg(long)]
-    opens_rar: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -83,7 +80,7 @@ impl ClamdConfig {
         };
         let (file, signatures) = (self.folder.join("clamd.conf"), self.folder.join("signatures"));
         let write = || {
-            conf::write_signatures(&signatures, self.opens_rar)?;
+            conf::write_signatures(&signatures)?;
             let settings = conf::render(stream_limit, &config.clamd_socket, &self.database_dir);
             std::fs::write(&file, settings + &conf::on_host(&config.clamd_temporary_folder, &self.user))
         };
@@ -113,6 +110,7 @@ impl ConfigCommand {
             "trusted_key": config.chain.trusted_key()?,
             "clamd_socket": config.clamd_socket.to_string_lossy(),
             "clamd_temporary_folder": config.clamd_temporary_folder.to_string_lossy(),
+            "unpacker_folder": config.unpacker_folder.to_string_lossy(),
             "scan_concurrency": config.scan_concurrency,
             "scan_deadline": humantime::format_duration(config.scan_deadline).to_string(),
             "allow_unscanned": config.allow_unscanned,

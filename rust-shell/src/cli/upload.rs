@@ -46,7 +46,9 @@ pub async fn run(options: Options, global: &Global) -> Result<ExitCode> {
         worst = worst.max(match outcome {
             Ok(file) => {
                 let state = file.status();
-                let why = if file.r#final && !file.viewable { format!("  ({})", file.message) } else { String::new() };
+                let part = file.part.as_ref().map(|part| format!(" The part: {part}")).unwrap_or_default();
+                let why =
+                    if file.r#final && !file.viewable { format!("  ({}{part})", file.message) } else { String::new() };
                 progress.suspend(|| global.say(&file, &format!("{}  {state:8}  {}{why}", file.id, path.display())))?;
                 u8::from(!options.waiting.is_satisfied(&file))
             }

@@ -38,6 +38,7 @@ pub struct Config {
     store: Option<Location>,
     pub clamd_socket: PathBuf,
     pub clamd_temporary_folder: PathBuf,
+    pub unpacker_folder: PathBuf,
     pub scan_concurrency: usize,
     pub scan_deadline: Duration,
     pub shutdown_grace: Duration,
@@ -106,6 +107,7 @@ impl Config {
                 })?
                 .unwrap_or_else(|| "/run/clamav/clamd.ctl".into()),
             clamd_temporary_folder: source.take("clamd_temporary_folder", "a path")?.unwrap_or_else(|| "/tmp".into()),
+            unpacker_folder: source.take("unpacker_folder", "a path")?.unwrap_or_else(std::env::temp_dir),
             scan_concurrency: count(&mut source, "scan_concurrency", (cores * 2).min(10))?,
             scan_deadline: duration(&mut source, "scan_deadline", Duration::from_secs(150))?,
             shutdown_grace: duration(&mut source, "shutdown_grace", Duration::from_secs(8))?,

@@ -22,6 +22,8 @@ pub struct File {
     /// pending, clean, infected, skipped or error
     pub scan_status: String,
     pub reason: Option<String>,
+    /// The path of the part inside the file that gave the reason, if one did.
+    pub part: Option<String>,
     /// The state in words that suit the uploader.
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,6 +113,28 @@ pub struct Filter {
     pub limit: Option<i32>,
 }
 
+/// A page of what a scan found inside a file.
+#[derive(Deserialize, ToSchema)]
+pub struct Contents {
+    pub items: Vec<Part>,
+    /// The next page's cursor, if there is one.
+    pub next: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Part {
+    /// Such as `forms.zip/letter.pdf`. The uploader chose it, and it need not be unique.
+    pub path: String,
+    pub size_bytes: Option<u64>,
+    pub media_type: Option<String>,
+    pub sha256: Option<String>,
+    /// clean, infected, skipped or error.
+    pub status: String,
+    pub reason: Option<String>,
+    /// Any of macros, pdf_script, pdf_launch and executable.
+    pub traits: Vec<String>,
+}
+
 /// Which page of a list that belongs to one file.
 #[derive(Serialize, Deserialize, clap::Args, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -191,6 +215,10 @@ pub async fn reject(db: &PgPool, id: Uuid, reason: &str, revision: Option<i32>, 
 
 pub async fn history(db: &PgPool, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {
     page(db, "select quarantine.history($1, $2, $3, $4)", id, paging, caller).await
+}
+
+pub async fn contents(db: &PgPool, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {
+    page(db, "select quarantine.contents($1, $2, $3, $4)", id, paging, caller).await
 }
 
 pub async fn downloaders(db: &PgPool, id: Uuid, paging: Paging, caller: &Value) -> Result<Value> {

@@ -1,5 +1,9 @@
 //! The calls that a scan worker makes.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use lazaretto_unpack::{Part, Summary};
 use serde::Serialize;
 use sqlx::types::Json;
 use sqlx::{PgExecutor, PgPool, Result};
@@ -53,8 +57,10 @@ pub struct Facts {
     #[serde(flatten)]
     pub read: Option<Read>,
     pub part_digests: Option<String>,
-    pub answer: Option<&'static str>,
-    pub signature: Option<String>,
+    #[serde(flatten)]
+    pub answer: Option<Answer>,
+    #[serde(flatten)]
+    pub contents: Option<Contents>,
     #[serde(flatten)]
     pub provenance: Option<Provenance>,
 }
@@ -70,7 +76,45 @@ pub struct Read {
     pub size_bytes: u64,
     pub sha256: String,
     pub block_digests: String,
-    pub media_type: String,
+}
+
+/// What clamd said to one scan.
+#[derive(Clone, Serialize)]
+pub struct Answer {
+    pub answer: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+}
+
+impl Answer {
+    pub fn plain(answer: &'static str) -> Self {
+        Self { answer, signature: None }
+    }
+}
+
+/// What the unpacker found.
+#[derive(Serialize)]
+pub struct Contents {
+    #[serde(flatten)]
+    summary: Summary,
+    parts: Vec<SeenPart>,
+    type_names: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Serialize)]
+pub struct SeenPart {
+    #[serde(flatten)]
+    pub part: Part,
+    #[serde(flatten)]
+    pub answer: Option<Answer>,
+}
+
+impl Contents {
+    pub fn new(summary: Summary, parts: Vec<SeenPart>) -> Self {
+        let types = parts.iter().flat_map(|seen| &seen.part.media_type).chain([&summary.media_type]).unique();
+        let type_names = types.map(|name| (name.clone(), lazaretto_unpack::type_names(name))).collect();
+        Self { summary, parts, type_names }
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -87,20 +131,22 @@ pub struct Settled {
     pub reason: Option<String>,
 }
 
-/// What a worker knows of its store and its clamd.
+/// What a worker knows of its store, its unpacker and its clamd.
 #[derive(Serialize)]
 pub struct Report {
     pub store_reachable: bool,
     pub may_skip: bool,
     pub deadline: String,
+    /// What confines the unpacker, if there is one that works.
+    pub unpacker: Option<Vec<String>>,
     #[serde(flatten)]
     pub clamd: Option<Proof>,
 }
 
 impl Report {
-    pub fn new(config: &Config, store_reachable: bool, clamd: Option<Proof>) -> Self {
+    pub fn new(config: &Config, store_reachable: bool, unpacker: Option<Vec<String>>, clamd: Option<Proof>) -> Self {
         let deadline = format!("{} ms", config.scan_deadline.as_millis());
-        Self { store_reachable, may_skip: config.may_skip_scans(), deadline, clamd }
+        Self { store_reachable, may_skip: config.may_skip_scans(), deadline, unpacker, clamd }
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Definitions {
 pub async fn prepare(options: &Options, clamd_folder: &Path) -> Result<Definitions> {
     let (folder, official) = (clamd_folder.join("signatures"), clamd_folder.join("official"));
     let _ = fs::remove_dir_all(&folder);
-    conf::write_signatures(&folder, false)?;
+    conf::write_signatures(&folder)?;
 
     if !options.test_signatures {
         println!("Fetching virus definitions with freshclam. The first time takes a few minutes.");

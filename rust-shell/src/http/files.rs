@@ -60,6 +60,20 @@ pub async fn list(
     Ok(Json(files::list(&api.db, &filter, &caller).await?))
 }
 
+/// List the parts inside a file
+#[utoipa::path(
+    get, path = "/v1/files/{id}/contents", tag = "files", params(Id, Paging),
+    responses((status = 200, description = "A page of its parts, with those of note first", body = files::Contents)),
+)]
+pub async fn contents(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Id(id): Id,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Value>, Problem> {
+    Ok(Json(files::contents(&api.db, id, paging, &caller).await?))
+}
+
 /// List who has downloaded a file
 #[utoipa::path(
     get, path = "/v1/files/{id}/downloaders", tag = "files", params(Id, Paging),

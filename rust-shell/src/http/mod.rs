@@ -99,6 +99,7 @@ pub fn router(config: &Config, api: Option<Api>, health: Health) -> Router {
     let operations = OpenApiRouter::new()
         .routes(routes!(upload::upload, files::list))
         .routes(routes!(files::show, decisions::delete))
+        .routes(routes!(files::contents))
         .routes(routes!(files::downloaders))
         .routes(routes!(content::content))
         .routes(routes!(content::linked))

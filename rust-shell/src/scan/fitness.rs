@@ -1,4 +1,4 @@
-//! A worker's reports on its store and its clamd, from which SQL judges whether it is fit.
+//! A worker's reports on its store, its unpacker and its clamd, from which SQL judges whether it is fit.
 
 use std::time::Duration;
 
@@ -34,16 +34,19 @@ impl Reporter {
 
     /// With `afresh`, the quick probes run even if they are not due.
     pub async fn report(&mut self, scanner: &Scanner, prover: &mut Prover, afresh: bool) -> sqlx::Result<()> {
-        let Scanner { name, config, db, store, .. } = scanner;
+        let Scanner { name, config, db, store, unpackers, .. } = scanner;
         let was_fit = self.last.as_ref().is_some_and(|fitness| fitness.problem.is_none());
         let stored = store.check().await;
-        let proof = prover.prove(scanning::limits(db).await?, afresh || !was_fit).await;
-        let detail = match (&stored, &proof) {
-            (Err(error), _) => error.to_string(),
-            (_, Err(fault)) => fault.to_string(),
-            (_, Ok(proof)) => proof.failed_probes.join("; "),
+        let limits = scanning::limits(db).await?;
+        let unpacker = unpackers.check(limits.stream_limit_bytes).await;
+        let proof = prover.prove(limits, afresh || !was_fit).await;
+        let detail = match (&stored, &unpacker, &proof) {
+            (Err(error), ..) => error.to_string(),
+            (_, Err(error), _) => error.to_string(),
+            (.., Err(fault)) => fault.to_string(),
+            (.., Ok(proof)) => proof.failed_probes.join("; "),
         };
-        let report = Report::new(config, stored.is_ok(), proof.ok());
+        let report = Report::new(config, stored.is_ok(), unpacker.ok(), proof.ok());
         let fitness = scanning::report(db, name, &report).await?;
 
         if self.last.as_ref() != Some(&fitness) {

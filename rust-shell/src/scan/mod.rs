@@ -1,13 +1,14 @@
-//! The scan worker: claim, one read through clamd, settle.
+//! The scan worker: claim, one read through clamd and the unpacker, settle.
 
+mod contents;
 mod fitness;
 pub mod housekeeping;
 mod inspection;
-pub mod media_type;
 mod pass;
 pub mod prover;
 mod settler;
 mod source;
+pub mod unpackers;
 pub mod worker;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use sqlx::PgPool;
 use tokio::sync::{Notify, broadcast};
 use uuid::Uuid;
 
+use self::unpackers::Unpackers;
 use crate::config::Config;
 use crate::store::Store;
 
@@ -25,6 +27,7 @@ pub struct Scanner {
     pub config: Config,
     pub db: PgPool,
     pub store: Store,
+    pub unpackers: Unpackers,
     pub bells: Arc<Bells>,
 }
 

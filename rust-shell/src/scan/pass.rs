@@ -2,18 +2,23 @@
 
 use std::time::Duration;
 
-use futures::future::join;
+use futures::future::{OptionFuture, join};
+use lazaretto_unpack::{Fault, Wanted};
+use tokio::time::error::Elapsed;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::Scanner;
+use super::contents::{self, Walker};
 use super::inspection::Inspection;
 use super::prover::Proven;
 use super::source::Source;
-use crate::clamd::reply::Reply;
-use crate::clamd::{Fault, Instream};
-use crate::db::scanning::{Claim, Facts};
+use crate::clamd::Session;
+use crate::db::scanning::{Answer, Claim, Facts};
 use crate::store;
+
+/// After the deadline nothing more is scanned, but the unpacker may finish its report, so that no detection is lost.
+const LAST_WORDS: Duration = Duration::from_secs(5);
 
 pub struct Claimed {
     pub claim: Claim,
@@ -42,67 +47,100 @@ pub async fn run(
 }
 
 async fn look(scanner: &Scanner, claim: &Claim, clamd: Option<&mut Proven>, fetching: &mut Fetching) -> Facts {
-    let deadline = fetching.deadline;
-    let mut source = match fetching.wait(Source::open(&scanner.store, claim)).await {
-        Ok(source) => source,
-        Err(error) => return unread(claim, error),
+    let file = claim.file_id;
+    let mut unpacker = match scanner.unpackers.lend().await {
+        Ok(unpacker) => unpacker,
+        Err(fault) => {
+            tracing::warn!(%file, %fault, "no unpacker could be started");
+            return Facts::unfinished("outage");
+        }
     };
+    let (limits, deadline) = (scanner.unpackers.limits(), fetching.deadline);
+    let mut walker = Walker { file_id: file, unpacker: &mut unpacker, limits, deadline };
+    let seen = read(scanner, claim, clamd, &mut walker, fetching).await;
+    scanner.unpackers.take_back(unpacker).await;
+    match seen {
+        Ok(facts) => facts,
+        Err(CutOff::Store(store::Error::Missing)) => Facts { missing: true, ..Facts::default() },
+        Err(cause) => {
+            tracing::warn!(%file, %cause, "pass cut off");
+            Facts::unfinished(match cause {
+                // `Failed` is the unpacker's own word that its scratch space let it down.
+                CutOff::Store(_) | CutOff::Clamd | CutOff::Unpacker(Fault::Failed(_)) => "outage",
+                CutOff::Deadline(_) | CutOff::Unpacker(Fault::TimedOut) => "timeout",
+                CutOff::Unpacker(_) => "fault",
+            })
+        }
+    }
+}
 
-    let (mut stream, provenance) = match clamd {
+#[derive(Debug, thiserror::Error)]
+enum CutOff {
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error(transparent)]
+    Unpacker(#[from] Fault),
+    #[error("clamd is not the one that was probed")]
+    Clamd,
+    #[error("it took longer than scan_deadline")]
+    Deadline(#[from] Elapsed),
+}
+
+async fn read(
+    scanner: &Scanner,
+    claim: &Claim,
+    clamd: Option<&mut Proven>,
+    walker: &mut Walker<'_>,
+    fetching: &mut Fetching,
+) -> Result<Facts, CutOff> {
+    let deadline = fetching.deadline;
+    let mut source = fetching.wait(Source::open(&scanner.store, claim)).await?;
+    let (mut session, provenance) = match clamd {
         _ if !claim.scan => (None, None),
         Some(clamd) => {
-            let Some(provenance) = clamd.provenance().await else { return Facts::unfinished("outage") };
-            (Some(clamd.session.instream().await), Some(provenance))
+            let provenance = clamd.provenance().await.ok_or(CutOff::Clamd)?;
+            (Some(&mut clamd.session), Some(provenance))
         }
-        None => return Facts::unfinished("outage"),
+        None => return Err(CutOff::Clamd),
     };
-    // Each block is inspected while clamd is busy with what follows it.
+    let wanted = match &provenance {
+        None => Wanted::Nothing,
+        Some(clamd) if clamd.version.is_supported() => Wanted::Doubtful,
+        // Nobody has shown which parts this version reaches by itself.
+        Some(_) => Wanted::All,
+    };
+    let mut stream = OptionFuture::from(session.as_deref_mut().map(Session::instream)).await;
+
+    // Each block goes to the unpacker and is hashed while clamd is busy with what follows it.
     let (mut inspection, mut last) = (Inspection::default(), None);
-    let read = async {
+    let part_digests = timeout_at(deadline, async {
         while let Some(block) = fetching.wait(source.next_block()).await? {
             if let Some(stream) = &mut stream {
                 stream.send(&block).await;
             }
             if let Some(previous) = last.replace(block) {
-                inspection.add(previous);
+                walker.unpacker.send(&previous).await?;
+                inspection.add(&previous);
             }
         }
-        fetching.wait(source.finish()).await
-    };
-    let part_digests = match timeout_at(deadline, read).await {
-        Ok(Ok(part_digests)) => part_digests,
-        Ok(Err(error)) => return unread(claim, error),
-        Err(_) => return Facts::unfinished("timeout"),
-    };
+        Ok::<_, CutOff>(fetching.wait(source.finish()).await?)
+    })
+    .await??;
 
-    let ((answer, signature), read) = join(answer(claim, stream, deadline), async {
-        last.into_iter().for_each(|block| inspection.add(block));
-        inspection.finish()
+    let scan = OptionFuture::from(stream.map(|stream| contents::answer(claim.file_id, stream, deadline)));
+    let (answer, walking) = join(scan, async {
+        if let Some(block) = &last {
+            walker.unpacker.send(block).await?;
+            inspection.add(block);
+        }
+        walker.unpacker.walk(walker.limits, wanted).await
     })
     .await;
-    Facts { read: Some(read), part_digests, answer: Some(answer), signature, provenance, ..Facts::default() }
-}
-
-fn unread(claim: &Claim, error: store::Error) -> Facts {
-    if let store::Error::Missing = error {
-        return Facts { missing: true, ..Facts::default() };
-    }
-    tracing::warn!(file = %claim.file_id, %error, "pass cut off");
-    Facts::unfinished("outage")
-}
-
-async fn answer(claim: &Claim, stream: Option<Instream<'_>>, deadline: Instant) -> (&'static str, Option<String>) {
-    let Some(stream) = stream else { return ("unscanned", None) };
-    match timeout_at(deadline, stream.finish()).await.unwrap_or(Err(Fault::TimedOut)) {
-        Ok(Reply::Ok) => ("ok", None),
-        Ok(Reply::Found(signature)) => ("found", Some(signature)),
-        Ok(Reply::StreamLimit) => ("stream_limit", None),
-        Ok(Reply::Error) => ("error", None),
-        Err(fault) => {
-            tracing::warn!(file = %claim.file_id, %fault, "scan broke");
-            ("broken", None)
-        }
-    }
+    walking?;
+    let answer = answer.unwrap_or(Answer::plain("unscanned"));
+    let contents = timeout_at(deadline + LAST_WORDS, walker.finish(&answer, session)).await??;
+    let (read, answer, contents) = (Some(inspection.finish()), Some(answer), Some(contents));
+    Ok(Facts { read, part_digests, answer, contents, provenance, ..Facts::default() })
 }
 
 /// The time that a pass spends waiting to start and for the store, which is never the file's fault.

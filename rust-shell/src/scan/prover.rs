@@ -110,8 +110,10 @@ impl Prover {
                 self.greet().await?
             }
         };
-        let (largest_upload, scratch) =
-            (limits.max_upload_bytes, Scratch::new(&self.temporary_folder, limits.stream_limit_bytes));
+        let (largest_upload, scratch) = (
+            limits.max_upload_bytes,
+            Scratch::new(&self.temporary_folder, "clamd_temporary_folder", limits.stream_limit_bytes),
+        );
         // Without room the probes would fail too, and each name a wrong fix.
         if let Some(lack) = self.scratch.insert(scratch).lacking_for(self.width) {
             self.costly.take_if(|costly| !costly.failed.is_empty());

@@ -47,7 +47,9 @@ impl Settler {
 
     /// Nobody waits for a recheck in which clamd named nothing.
     pub fn is_awaited(&self) -> bool {
-        self.gathered.iter().any(|(claimed, facts)| !claimed.claim.recheck || facts.signature.is_some())
+        self.gathered.iter().any(|(claimed, facts)| {
+            !claimed.claim.recheck || facts.answer.as_ref().is_some_and(|answer| answer.signature.is_some())
+        })
     }
 
     pub fn send(&mut self) {

@@ -67,7 +67,7 @@ async fn an_operators_mistakes_change_nothing_and_name_the_rule() {
         (&["policy", "set", "keep_infected=30"], "clear unit"),
         (&["policy", "set", "keep_error=3M"], "clear unit"),
         (&["policy", "set", "recheck_after=1 day, 7"], "clear unit"),
-        (&["policy", "set", "allowed_types=text/csv"], "CSV is detected as text/plain"),
+        (&["policy", "set", "hold_traits=viruses"], "can list macros"),
         (&["holds", "place", "--folder", "", "--reason", "a lawsuit"], "a folder must have"),
         (&["files", "rescan", "--scan-status", "clean", "--tenant", "nobody"], "no tenant"),
         (&["policy", "set", "denied_types=exe"], "like image/png"),

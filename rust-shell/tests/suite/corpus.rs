@@ -2,7 +2,7 @@
 
 mod attachments;
 mod documents;
-mod workshop;
+pub mod workshop;
 
 use lazaretto::clamd::samples::{SAMPLES, eicar};
 
@@ -53,33 +53,25 @@ const OPENED: &[Recipe] = &[
     ("attachment.pdf", "qpdf page.pdf --compress-streams=n --add-attachment last -- $OUT"),
     ("rewritten.pdf", "qpdf page.pdf --add-attachment last -- a.pdf; qpdf a.pdf --object-streams=generate $OUT"),
     ("owner-password.pdf", "qpdf page.pdf --add-attachment last -- a.pdf; qpdf a.pdf --encrypt '' owner 256 -- $OUT"),
-];
-
-const UNSUPPORTED: &[Recipe] = &[
-    ("lzma.zip", "7z a -mm=LZMA $OUT first"),
-    ("ppmd.zip", "7z a -mm=PPMd $OUT first"),
+    ("lzma.zip", "7z a -mm=LZMA $OUT first last"),
+    ("ppmd.zip", "7z a -mm=PPMd $OUT first last"),
     ("xz-in-later-member.zip", "zip $OUT last; 7z a -mm=xz $OUT first"),
     ("zip64.zip", "zip -fz $OUT first last"),
     ("zip64-streamed.zip", "zip -fz - first last | cat > $OUT"),
     ("from-a-pipe.zip", "cat last | zip $OUT -"),
-    ("empty-folders.zip", "mkdir $(seq 20); zip $OUT $(seq 20)"),
     ("truncated.zip", "zip a.zip first last; head -c -30 a.zip > $OUT"),
     ("joined.zip", "zip a.zip first; zip b.zip last; cat a.zip b.zip > $OUT"),
     ("prefixed.zip", "zip - last | cat noise - > $OUT"),
     ("surrounded.zip", "zip - last | cat noise - noise > $OUT"),
-    ("first-part.z01", "zip -s 64k a.zip noise last; mv a.z01 $OUT"),
-    ("last-part.zip", "zip -s 64k $OUT noise last"),
     ("two-members.7z", "7z a $OUT first last"),
     ("bzip2.7z", "7z a -m0=BZip2 $OUT last"),
     ("deflate.7z", "7z a -m0=Deflate $OUT last"),
     ("delta.7z", "7z a -mf=Delta:4 $OUT last"),
-    ("truncated.7z", "7z a a.7z last; head -c -9 a.7z > $OUT"),
     ("prefixed.7z", "7z a -m0=BZip2 a.7z last; cat noise a.7z > $OUT"),
     ("zip-appended.7z", "7z a -m0=BZip2 a.7z last; zip a.zip first; cat a.7z a.zip noise > $OUT"),
     ("two-streams.bz2", "(bzip2 < first; bzip2 < last) > $OUT"),
     ("empty-first-stream.bz2", "(bzip2 < /dev/null; bzip2 < last) > $OUT"),
     ("padded-streams.xz", "xz -1 < first > $OUT; truncate -s 256K $OUT; xz -1 < last >> $OUT"),
-    ("truncated.xz", "xz -1 < first | head -c -40 > $OUT"),
     ("named-like-a-tiff.tar", "mv first MMS.txt; tar cf $OUT MMS.txt last"),
     ("named-like-a-bitmap-v7.tar", "mv first BMI.txt; tar --format=v7 -cf $OUT BMI.txt last"),
     ("plain.tar.zst", "tar c first last | zstd > $OUT"),
@@ -89,16 +81,35 @@ const UNSUPPORTED: &[Recipe] = &[
     ("plain.lzma", "xz -1 --format=lzma < last > $OUT"),
     ("tuned.lzma", "xz --format=lzma --lzma1=preset=1,lc=1,pb=0 < last > $OUT"),
     ("plain.tar.lz", "bsdtar --lzip -cf $OUT last"),
-    ("plain.tar.Z", "bsdtar -Z -cf $OUT last"),
     ("package.deb", "bsdtar --format ar -cf $OUT last"),
-    ("image.wim", "7z a $OUT last"),
     ("id3-prefix.mp3", "zip a.zip last; printf ID3 | cat - a.zip > $OUT"),
+    ("packed-attachment.pdf", "qpdf page.pdf --add-attachment last -- $OUT"),
+];
+
+const UNSUPPORTED: &[Recipe] = &[
+    ("first-part.z01", "zip -s 64k a.zip noise last; mv a.z01 $OUT"),
+    ("last-part.zip", "zip -s 64k $OUT noise last"),
+    ("truncated.7z", "7z a a.7z last; head -c -9 a.7z > $OUT"),
+    ("truncated.xz", "xz -1 < first | head -c -40 > $OUT"),
+    ("plain.tar.Z", "bsdtar -Z -cf $OUT last"),
+    ("image.wim", "7z a $OUT last"),
     (
         "partial.eml",
         r"printf 'From: a@example.org\nContent-Type: message/partial; id=a; number=1\n\n' | cat - last > $OUT",
     ),
-    ("id3-column.csv", "echo ID3,name > $OUT"),
-    ("packed-attachment.pdf", "qpdf page.pdf --add-attachment last -- $OUT"),
+];
+
+/// What clamd cannot read, inside a container that only clamd opens. Each script writes the file `inner`.
+const IN_A_DISC: &[Recipe] = &[
+    ("zstd.iso", "zstd < last > inner"),
+    ("lzma.iso", "xz --format=lzma < last > inner"),
+    ("lzma-zip.iso", "7z a -mm=LZMA a.zip first last; mv a.zip inner"),
+    ("zip64.iso", "zip -fz a.zip first last; mv a.zip inner"),
+    ("7z.iso", "7z a -m0=BZip2 a.7z first last; mv a.7z inner"),
+    ("streams.iso", "(bzip2 < first; bzip2 < last) > inner"),
+    ("attachment.iso", "qpdf page.pdf --add-attachment last -- inner"),
+    ("id3.iso", "xz --format=lzma < last > a; printf ID3 | cat - a > inner"),
+    ("password.iso", "openssl enc -aes-256-cbc -pbkdf2 -k secret < last > inner"),
 ];
 
 const ENCRYPTED: &[Recipe] = &[
@@ -152,9 +163,15 @@ pub fn cases() -> Vec<Case> {
         held.push(case(name, [&vec![0; offset][..], magic, &[0; 1024]].concat(), expect));
     }
     let wide_mail = probe("EICAR in a mail").into_iter().flat_map(|byte| [byte, 0]);
-    held.push(case("utf-16.eml", [0xff, 0xfe].into_iter().chain(wide_mail).collect(), Expect::Unsupported));
-    held.push(case("password.hwp", probe("a Hangul document"), Expect::Encrypted));
-    held.push(case("eicar.rar", probe("a RAR archive"), Expect::Held));
+    opened.push(case("utf-16.eml", [0xff, 0xfe].into_iter().chain(wide_mail).collect(), Expect::Infected));
+    opened.push(case("id3-column.csv", b"ID3,name\n".to_vec(), Expect::Clean));
+    let mut hangul = probe("EICAR in a Hangul document");
+    hangul[126] = 1;
+    held.push(case("password.hwp", hangul, Expect::Encrypted));
+    for (name, inner) in IN_A_DISC {
+        let script = format!("{inner}; bsdtar --format iso9660 -cf $OUT inner");
+        opened.push(case(*name, workshop.pack(name, &script, &eicar()), Expect::Held));
+    }
     held.push(case("forty-deep.zip", (0..40).fold(harmless, |inner, _| zipped([("a", inner)])), Expect::OverLimits));
 
     let mut cases: Vec<Case> = held.iter().map(before_eicar).collect();
@@ -164,7 +181,6 @@ pub fn cases() -> Vec<Case> {
     let empty_members = (0..10_001).map(|number| (number.to_string(), Vec::new()));
     cases.extend([
         case("eicar.com", eicar(), Expect::Infected),
-        case("eicar-two-members.7z", workshop.pack("a.7z", "7z a $OUT first last", &eicar()), Expect::Infected),
         case("noise.bin", noise(4 << 20), Expect::Clean),
         case("too-many-members.zip", zipped(empty_members), Expect::OverLimits),
         case("member-of-2-GiB.zip", probe("a member that inflates past the limit"), Expect::OverLimits),

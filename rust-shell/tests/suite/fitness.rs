@@ -4,6 +4,7 @@ use chrono::{Duration, Utc};
 use lazaretto::local::test_signatures::write_daily;
 
 use crate::support::api::{Ask, outcome};
+use crate::support::scripted::Scripted;
 use crate::support::{Backend, Stack, eicar};
 
 /// With a running stack whose clamd `spoil` then restarts.
@@ -23,7 +24,7 @@ async fn assert_unfit(spoil: impl AsyncFnOnce(&mut Stack), problem: &str, doctor
     assert_eq!(stack.api.content(&earlier).await.text(), "scanned while all was well");
     assert!(stack.api.get("/metrics").ask().await.text().contains("lazaretto_scanner_fit 0"));
 
-    lazaretto::clamd::conf::write_signatures(&stack.clamd.database, false).unwrap();
+    lazaretto::clamd::conf::write_signatures(&stack.clamd.database).unwrap();
     lazaretto::local::test_signatures::write(&stack.clamd.database).unwrap();
     stack.start_clamd().await;
     assert_eq!(outcome(&stack.api.settled(&file).await), "clean");
@@ -48,7 +49,7 @@ async fn stock_settings() {
 
 #[tokio::test]
 async fn a_stream_limit_below_the_largest_upload() {
-    let low = async |stack: &mut Stack| restart_with(stack, "StreamMaxLength 2M", "StreamMaxLength 1M").await;
+    let low = async |stack: &mut Stack| restart_with(stack, "StreamMaxLength 8M", "StreamMaxLength 1M").await;
     assert_unfit(low, "probes_failed", &["StreamMaxLength"]).await;
 }
 
@@ -76,6 +77,16 @@ async fn each_parser_and_alert_is_probed() {
         stack.start_clamd_with(&settings).await;
         stack.cli(&["doctor"]).await.fails(1, &fix);
     }
+}
+
+#[tokio::test]
+async fn a_version_that_is_not_supported_is_named() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    let peer = Scripted::before(&mut stack);
+    let stack = stack.running().await;
+    assert!(!stack.cli(&["doctor"]).await.succeeds().out.contains("not supported"));
+    peer.engine.set("1.6.0").unwrap();
+    stack.cli(&["doctor"]).await.fails(0, "ClamAV 1.6.0 is not supported");
 }
 
 #[tokio::test]

@@ -23,7 +23,7 @@ async fn every_reply_in_the_table() {
         ("stream: Heuristics.Limits.Exceeded.MaxScanTime FOUND", "skipped scan_limits_exceeded", "2"),
         ("INSTREAM size limit exceeded. ERROR", "skipped scan_stream_limit_exceeded", "1"),
         ("stream: Heuristics.Encrypted.PDF FOUND", "skipped encrypted", "1"),
-        ("stream: Heuristics.Lazaretto.Unsupported.Zstd.UNOFFICIAL FOUND", "skipped unsupported_container", "1"),
+        ("stream: Heuristics.Lazaretto.Unsupported.Zstd.UNOFFICIAL FOUND", "clean", "1"),
         ("stream: Heuristics.Phishing.Email.SpoofedDomain FOUND", "infected malware_detected", "1"),
         ("stream: Win.Trojan.OK FOUND", "infected malware_detected", "1"),
         ("stream: Can't allocate memory ERROR", "error scan_engine_error", "2"),

@@ -6,8 +6,10 @@ use sqlx::{AssertSqlSafe, Postgres, Row, Transaction};
 use crate::support::api::id;
 use crate::support::{Backend, Stack};
 
-const FIT: &str =
-    r#"'{"engine": "1", "definitions": "1", "definitions_at": "now", "failed_probes": [], "probed_bytes": 1048576}'"#;
+const FIT: &str = r#"'{
+    "engine": "1", "definitions": "1", "definitions_at": "now", "failed_probes": [], "probed_bytes": 1048576,
+    "unpacker": []
+}'"#;
 
 /// No worker runs: the tests play two, named `a` and `b`.
 async fn with_a_pending_file() -> (Stack, Value) {
@@ -153,15 +155,6 @@ async fn a_hold_stops_a_deletion_and_an_expiry_at_any_isolation_level() {
             assert_eq!(run(&mut destroyer, destroy).await, "40001", "{destroy} under {level}");
         }
     }
-}
-
-#[tokio::test]
-async fn a_longer_keep_time_misses_no_detection() {
-    let (stack, file) = with_a_pending_file().await;
-    let mut operator = stack.db.begin().await.unwrap();
-    run(&mut operator, "set transaction isolation level repeatable read; select 'a snapshot'").await;
-    stack.sql(&settle(&file, &stack.sql(&claim("a")).await, "found")).await;
-    assert_eq!(run(&mut operator, r#"select quarantine.set_policy('{"keep_infected": "forever"}')"#).await, "LC007");
 }
 
 #[tokio::test]

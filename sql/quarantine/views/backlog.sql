@@ -9,7 +9,8 @@ select
         now() - min(queued_at) filter (where not bulk) > (select policy.backlog_warn_age from quarantine.policy), false
     ) as late,
     (select not policy.scanning from quarantine.policy) as scanning_off,
-    exists (select 1 from quarantine.recheck_detections where recheck_detections.paused) as rechecks_paused
+    exists (select 1 from quarantine.recheck_detections where recheck_detections.paused) as rechecks_paused,
+    (select count(*) from quarantine.rechecks where rechecks.definitions_at = '-infinity') as to_judge_again
 from quarantine.files
 where due_at is not null;
 

@@ -20,7 +20,8 @@ select
     ) as removing,
     upload_ttl,
     recheck_after,
-    recheck_burst
+    recheck_burst,
+    hold_traits
 from quarantine.policy;
 
 comment on view quarantine.current_policy is

@@ -38,7 +38,8 @@ select
     deleted_at,
     case when not removal_pending then bytes_removed_at end as bytes_removed_at,
     object_key,
-    review_reason
+    review_reason,
+    part
 from quarantine.files;
 
 comment on view quarantine.file_status is

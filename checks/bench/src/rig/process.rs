@@ -19,8 +19,7 @@ impl Cpu {
     }
 
     fn read_once(servers: [&[u32]; 4]) -> Self {
-        let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let all: Vec<Stat> = names.filter_map(|name| Stat::read(name.to_str()?.parse().ok()?)).collect();
+        let all = Stat::all();
         let sum = |counts: &dyn Fn(&Stat) -> bool| all.iter().filter(|stat| counts(stat)).map(|it| it.seconds).sum();
         let [postgres, server, clamd, minio] =
             servers.map(|ids| sum(&|stat| ids.contains(&stat.id) || ids.contains(&stat.parent)));
@@ -54,12 +53,21 @@ struct Stat {
 }
 
 impl Stat {
+    fn all() -> Vec<Self> {
+        let names = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.file_name());
+        names.filter_map(|name| Self::read(name.to_str()?.parse().ok()?)).collect()
+    }
+
     fn read(id: u32) -> Option<Self> {
         let text = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
         let fields: Vec<&str> = text.rsplit_once(") ")?.1.split(' ').collect();
         let ticks: f64 = fields.get(11..15)?.iter().filter_map(|field| field.parse::<f64>().ok()).sum();
         Some(Self { id, parent: fields[1].parse().ok()?, seconds: ticks / TICKS_A_SECOND })
     }
+}
+
+pub fn children(parent: u32) -> Vec<u32> {
+    Stat::all().iter().filter(|stat| stat.parent == parent).map(|stat| stat.id).collect()
 }
 
 /// In KiB.

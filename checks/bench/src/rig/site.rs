@@ -108,9 +108,19 @@ impl<'r> Site<'r> {
     }
 
     pub fn stop(&mut self) {
-        let resident = self.daemons.first().and_then(|server| process::peak_resident(server.id()));
-        self.rig.peak_memory.update(|peak| peak.max(resident.unwrap_or(0)));
+        let processes = self.daemons.first().map(Child::id).into_iter().chain(self.unpackers());
+        let resident = processes.filter_map(process::peak_resident).sum();
+        self.rig.peak_memory.update(|peak| peak.max(resident));
         self.daemons.clear();
+    }
+
+    fn unpackers(&self) -> Vec<u32> {
+        self.daemons.first().map(|server| process::children(server.id())).unwrap_or_default()
+    }
+
+    /// The processor time that clamd and the unpackers have used, in seconds.
+    pub fn scanning_time(&self) -> f64 {
+        Cpu::read([&[], &self.unpackers(), &[self.rig.clamd.process.id()], &[]]).of_servers()
     }
 
     fn introduce(&self) {

@@ -4,6 +4,7 @@ mod bucket_import;
 mod custody;
 mod decisions;
 mod dev;
+mod documents;
 mod download;
 mod events;
 mod feed;
@@ -28,6 +29,8 @@ pub enum Scenario {
     Folder,
     /// The same on MinIO
     Minio,
+    /// What unpacking adds to clamd's time on documents
+    Documents,
     /// One upload with `wait`
     Latency,
     /// Logging events, and verifying them
@@ -77,6 +80,7 @@ impl Scenario {
         let site = &mut Site::start(rig, kind).await?;
         let outcome = match self {
             Self::Folder | Self::Minio => uploads::run(site, report).await,
+            Self::Documents => documents::run(site, report).await,
             Self::Latency => latency::run(site, report).await,
             Self::Events => events::run(site, report).await,
             Self::Download => download::run(site, report).await,
@@ -110,5 +114,5 @@ impl Scenario {
 
 pub fn peak_memory(rig: &Rig) -> Row {
     let peak = Figure::plain(rig.peak_memory.get() as f64 / 1024.0, Unit::Mebibytes);
-    Row::new("The server's peak resident memory, over all of the above", peak).target(Target::AtMost(150.0))
+    Row::new("Peak resident memory of the server and its unpackers", peak).target(Target::AtMost(300.0))
 }

@@ -1,18 +1,14 @@
-//! Writes just enough ZIP, 7z and RAR for the probes, including what no archiver would write.
+//! Writes just enough ZIP and tar for the probes, including what no archiver would write.
 
 use std::io::Write;
 
 use crc32fast::{Hasher, hash as crc32};
 use flate2::Compression;
-use flate2::write::DeflateEncoder;
-
-pub const ZIP_END_LEN: usize = 22;
+use flate2::write::{DeflateEncoder, GzEncoder};
 
 pub struct Member {
     pub flags: u16,
     pub method: u16,
-    /// Puts the sizes in a ZIP64 field.
-    pub zip64: bool,
     pub crc: u32,
     pub size: u32,
     pub packed: Vec<u8>,
@@ -21,7 +17,7 @@ pub struct Member {
 impl Member {
     pub fn stored(content: &[u8]) -> Self {
         let size = content.len() as u32;
-        Self { flags: 0, method: 0, zip64: false, crc: crc32(content), size, packed: content.to_vec() }
+        Self { flags: 0, method: 0, crc: crc32(content), size, packed: content.to_vec() }
     }
 
     pub fn deflated(content: &[u8]) -> Self {
@@ -57,60 +53,26 @@ fn crc32_of_zeros(len: usize) -> u32 {
 pub fn zip(members: &[Member]) -> Vec<u8> {
     let (mut body, mut directory) = (Vec::new(), Vec::new());
     for (member, name) in members.iter().zip(b'a'..) {
-        let mut sizes = [member.packed.len() as u32, member.size];
-        let mut extra = Vec::new();
-        if member.zip64 {
-            let [packed, size] = sizes.map(|size| u64::from(size).to_le_bytes());
-            extra = [&[1, 0, 16, 0][..], &size, &packed].concat();
-            sizes = [u32::MAX; 2];
-        }
-        let version = if member.zip64 { 45 } else { 20 };
-        let (time, date) = (0, 0x21);
+        let (version, time, date) = (20, 0, 0x21);
         let fields = [
             [version, member.flags, member.method, time, date].map(u16::to_le_bytes).concat(),
-            [member.crc, sizes[0], sizes[1]].map(u32::to_le_bytes).concat(),
-            [1, extra.len() as u16].map(u16::to_le_bytes).concat(),
+            [member.crc, member.packed.len() as u32, member.size].map(u32::to_le_bytes).concat(),
+            [1, 0].map(u16::to_le_bytes).concat(),
         ]
         .concat();
         let offset = (body.len() as u32).to_le_bytes();
-        directory.extend([&b"PK\x01\x02\x14\0"[..], &fields, &[0; 10], &offset, &[name], &extra].concat());
-        body.extend([&b"PK\x03\x04"[..], &fields, &[name], &extra, &member.packed].concat());
+        directory.extend([&b"PK\x01\x02\x14\0"[..], &fields, &[0; 10], &offset, &[name]].concat());
+        body.extend([&b"PK\x03\x04"[..], &fields, &[name], &member.packed].concat());
     }
     let counts = (members.len() as u16).to_le_bytes().repeat(2);
     let place = [directory.len() as u32, body.len() as u32].map(u32::to_le_bytes).concat();
     [&body[..], &directory, b"PK\x05\x06\0\0\0\0", &counts, &place, &[0, 0]].concat()
 }
 
-// 7z coders: the length of the id, then the id.
-pub const COPY: &[u8] = &[1, 0];
-pub const AES: &[u8] = &[4, 0x06, 0xf1, 0x07, 0x01];
-pub const UNKNOWN_CODEC: &[u8] = &[3, 0x7f, 0x7f, 0x7f];
-
-/// One member for each coder, each with `content` as its packed bytes.
-pub fn seven_zip(coders: &[&[u8]], content: &[u8]) -> Vec<u8> {
-    assert!(content.len() < 128, "sizes are written as one byte");
-    let count = coders.len() as u8;
-    let sizes = vec![content.len() as u8; coders.len()];
-    let folders: Vec<u8> = coders.iter().flat_map(|coder| [&[1], *coder].concat()).collect();
-    let pack_info = [&[6, 0, count, 9][..], &sizes, &[0]].concat();
-    let unpack_info = [&[7, 11, count, 0][..], &folders, &[12], &sizes, &[0]].concat();
-    let header = [&[1, 4][..], &pack_info, &unpack_info, &[8, 0, 0, 5, count, 0, 0]].concat();
-    let body = content.repeat(coders.len());
-    let place = [body.len() as u64, header.len() as u64].map(u64::to_le_bytes).concat();
-    let start = [&place[..], &crc32(&header).to_le_bytes()].concat();
-    [&b"7z\xbc\xaf\x27\x1c\0\x04"[..], &crc32(&start).to_le_bytes(), &start, &body, &header].concat()
-}
-
-/// A RAR 4 archive with one stored member.
-pub fn rar(content: &[u8]) -> Vec<u8> {
-    let block = |kind: u8, flags: u16, fields: &[u8]| {
-        let block = [&[kind][..], &flags.to_le_bytes(), &(fields.len() as u16 + 7).to_le_bytes(), fields].concat();
-        [&crc32(&block).to_le_bytes()[..2], &block].concat()
-    };
-    let sizes = (content.len() as u32).to_le_bytes().repeat(2);
-    let (host, date, version_and_method, name_len, attributes) = ([2], [0, 0, 0x21, 0], [20, 0x30], [1, 0], [0; 4]);
-    let crc = crc32(content).to_le_bytes();
-    let file = [&sizes[..], &host, &crc, &date, &version_and_method, &name_len, &attributes, b"a"].concat();
-    [b"Rar!\x1a\x07\0", &block(0x73, 0, &[0; 6])[..], &block(0x74, 0x8000, &file), content, &block(0x7b, 0x4000, &[])]
-        .concat()
+pub fn tar_gz(content: &[u8]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    let mut header = tar::Header::new_ustar();
+    header.set_size(content.len() as u64);
+    let written = archive.append_data(&mut header, "a", content).and_then(|()| archive.into_inner()?.finish());
+    written.expect("writing to memory")
 }

@@ -6,8 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-pub fn pdf_stream(keys: &str, content: &[u8]) -> Vec<u8> {
-    let start = format!("%PDF-1.7\n1 0 obj\n<< /Length {} {keys} >>\nstream\n", content.len());
+pub fn pdf(content: &[u8]) -> Vec<u8> {
+    let start = format!("%PDF-1.7\n1 0 obj\n<< /Length {} >>\nstream\n", content.len());
     [start.as_bytes(), content, b"endstream\nendobj\n%%EOF\n"].concat()
 }
 
@@ -75,8 +75,10 @@ pub fn flash(content: &[u8]) -> Vec<u8> {
     [&b"CWS\x0a"[..], &words(&[body.len() as i32 + 8]), &packed].concat()
 }
 
-pub fn hangul_with_password() -> Vec<u8> {
-    laid_out(1200, &[(0, b"HWP Document File V3.00 \x1a\x01\x02\x03\x04\x05"), (126, &[1])])
+/// No fonts, styles or paragraphs, and `content` as a picture.
+pub fn hangul(content: &[u8]) -> Vec<u8> {
+    let empty = laid_out(1225, &[(0, b"HWP Document File V3.00 \x1a\x01\x02\x03\x04\x05")]);
+    [&empty[..], &words(&[1, 32 + content.len() as i32]), &[0; 32], content, &[0; 8]].concat()
 }
 
 /// Headers and no code. lazaretto.ldb looks for this entry point in clamd's record.

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::audit::Event;
 use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
-use crate::db::files::{self, Decision, File, Paging};
+use crate::db::files::{self, Contents, Decision, File, Paging};
 use crate::http::extract::{Caller, Id, IfMatch, Params};
 use crate::http::{Api, Problem, content, decisions};
 
@@ -72,6 +72,7 @@ struct Dossier {
     queued: bool,
     no_fit_scanner: bool,
     exposed: Vec<String>,
+    contents: Contents,
     history: History,
 }
 

@@ -10,7 +10,9 @@ use indicatif::{HumanBytes, HumanCount, HumanDuration};
 pub fn state(code: &str) -> (String, &'static str) {
     let tone = match code {
         "clean" | "accepted" | "healthy" | "fit" | "ok" | "anchored" | "confirmed" | "resolved" => "good",
-        "skipped" | "error" | "unscanned" | "flagged" | "stale" | "unknown" | "aging" | "late" => "warn",
+        "skipped" | "active_content" | "error" | "unscanned" | "flagged" | "stale" | "unknown" | "aging" | "late" => {
+            "warn"
+        }
         "infected" | "infected_upload" | "expired" | "breached" | "unfit" | "failed" | "open" | "in_doubt" => "bad",
         "released" => "freed",
         "pending" | "receiving" | "verifying" | "queued" | "running" | "unanchored" | "unconfirmed" => "wait",
@@ -26,6 +28,10 @@ pub fn state(code: &str) -> (String, &'static str) {
         "flagged" => "Review again",
         "unanchored" => "Not yet anchored",
         "aging" => "Getting old",
+        "active_content" => "Held by policy",
+        "pdf_script" => "PDF script",
+        "pdf_launch" => "Starts a program",
+        "executable" => "Program",
         "ok" => "Passed",
         _ => return (sentence(code), tone),
     };

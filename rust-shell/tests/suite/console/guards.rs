@@ -147,7 +147,7 @@ async fn only_a_queued_file_reloads_and_it_says_why_it_waits() {
         assert_eq!(["refresh", "No scanner is fit"].map(|text| page.contains(text)), [waits; 2], "{saying}");
     }
 
-    let report = r#"{"engine": "1.4.6", "definitions": "7", "definitions_at": "2001-01-01"}"#;
+    let report = r#"{"unpacker": [], "engine": "1.4.6", "definitions": "7", "definitions_at": "2001-01-01"}"#;
     stack.sql(&format!("select problem from quarantine.report_scanner('w', '{report}')")).await;
     let overview = get("/console").await.text();
     assert_eq!(

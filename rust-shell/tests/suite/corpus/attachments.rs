@@ -19,17 +19,18 @@ pub fn cases() -> Vec<Case> {
     let ways = [
         ("flate", "/Filter /FlateDecode", &packed, Expect::Infected),
         ("chain", "/Filter [/ASCIIHexDecode /FlateDecode]", &hex, Expect::Infected),
+        // These refer to objects that the table of objects lacks.
         ("indirect-filter", "/Filter 6 0 R", &packed, Expect::Unsupported),
         ("indirect-in-chain", "/Filter [/ASCIIHexDecode 6 0 R]", &hex, Expect::Unsupported),
         ("indirect-parameters", "/Filter /FlateDecode /DecodeParms 7 0 R", &predicted, Expect::Unsupported),
-        ("predictor", PREDICTOR, &predicted, Expect::Unsupported),
-        ("escaped-predictor", &PREDICTOR.replace("Pre", "Pr#65"), &predicted, Expect::Unsupported),
-        ("run-length", "/Filter /RunLengthDecode", &run_length, Expect::Held),
-        ("crypt-first", "/Filter [/Crypt /FlateDecode]", &packed, Expect::Unsupported),
+        ("predictor", PREDICTOR, &predicted, Expect::Infected),
+        ("escaped-predictor", &PREDICTOR.replace("Pre", "Pr#65"), &predicted, Expect::Infected),
+        ("run-length", "/Filter /RunLengthDecode", &run_length, Expect::Infected),
+        ("crypt-first", "/Filter [/Crypt /FlateDecode]", &packed, Expect::Infected),
         ("unknown-filter", "/Filter /BrotliDecode", &hex, Expect::Unsupported),
-        ("called-an-image", "/Subtype /Image /Filter /FlateDecode", &packed, Expect::Unsupported),
-        ("brackets-in-string", "/Note (>>) /Filter [/ASCIIHexDecode /FlateDecode]", &hex, Expect::Unsupported),
-        ("octet-stream", octets, &packed, Expect::Unsupported),
+        ("called-an-image", "/Subtype /Image /Filter /FlateDecode", &packed, Expect::Infected),
+        ("brackets-in-string", "/Note (>>) /Filter [/ASCIIHexDecode /FlateDecode]", &hex, Expect::Infected),
+        ("octet-stream", octets, &packed, Expect::Infected),
     ];
     let mut cases = Vec::new();
     for (name, keys, data, expect) in ways {

@@ -21,7 +21,7 @@ pub fn ordinary() -> Vec<Case> {
         ("budget.xlsx", office_open_xml("xl/workbook.xml")),
         ("slides.pptx", office_open_xml("ppt/presentation.xml")),
         ("letter.odt", open_document("")),
-        ("letter.doc", compound_file(&word_header(0x12))),
+        ("letter.doc", compound_file("WordDocument", &word_header(0x12))),
         ("pages.zip", zipped(pages)),
         ("scans.zip", zipped([("a.pdf", pdf()), ("b.png", png())])),
     ]
@@ -31,13 +31,12 @@ pub fn ordinary() -> Vec<Case> {
 
 /// These hold only the marks by which Office itself knows to ask for a password.
 pub fn with_passwords() -> Vec<Case> {
-    let package: Vec<u8> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let (workbook_start, file_pass) = (b"\x09\x08\x10\0\0\x06\x05\0", b"\x2f\0\x36\0");
     [
-        ("password.docx", compound_file(&package)),
-        ("password.doc", compound_file(&word_header(0x13))),
-        ("password.xls", compound_file(&[&workbook_start[..], &[0; 12], file_pass].concat())),
-        ("password.ppt", compound_file(b"\x14\0\0\0\xdf\xc4\xd1\xf3")),
+        ("password.docx", compound_file("EncryptedPackage", b"")),
+        ("password.doc", compound_file("WordDocument", &word_header(0x13))),
+        ("password.xls", compound_file("Workbook", &[&workbook_start[..], &[0; 12], file_pass].concat())),
+        ("password.ppt", compound_file("Current User", b"\0\0\xf6\x0f\0\0\0\0\x14\0\0\0\xdf\xc4\xd1\xf3")),
         ("password.odt", open_document("<manifest:encryption-data/>")),
     ]
     .map(|(name, bytes)| case(name, bytes, Expect::Encrypted))
@@ -89,6 +88,8 @@ fn word_header(flags: u8) -> [u8; 14] {
     [0xec, 0xa5, 0xc1, 0, 0, 0, 0x09, 0x04, 0, 0, 0xf0, flags, 0xbf, 0]
 }
 
-fn compound_file(first_sector: &[u8]) -> Vec<u8> {
-    [&b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"[..], &[0; 504], first_sector, &[0; 512]].concat()
+fn compound_file(stream: &str, start: &[u8]) -> Vec<u8> {
+    let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, std::io::Cursor::new(Vec::new())).unwrap();
+    file.create_stream(stream).unwrap().write_all(&[start, &[0; 512]].concat()).unwrap();
+    file.into_inner().into_inner()
 }

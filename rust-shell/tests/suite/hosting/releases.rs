@@ -103,6 +103,13 @@ async fn opens(folder: &Path) {
         let served = (content.status == 200).then(|| crate::support::sha256(&content.body));
         assert_eq!(served.as_deref(), file["sha256"].as_str().filter(|_| file["viewable"] == true));
     }
+
+    let to_judge_again = "select to_judge_again from quarantine.backlog";
+    assert_eq!(rig.sql(to_judge_again).await, if folder.ends_with("0.1.0") { "1" } else { "0" });
+    rig.start_clamd().await;
+    rig.serve(&[]).await;
+    rig.until_sql(to_judge_again, "0").await;
+    assert_eq!(rig.api.show(&kept["files"][0]["file"]).await["review_status"], "accepted");
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@
 
 use std::io::Result;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -29,6 +29,8 @@ pub struct Scripted {
     real: PathBuf,
     spool: PathBuf,
     pub crashed: Notify,
+    /// The version to claim in place of the real one.
+    pub engine: OnceLock<&'static str>,
     /// The whole streams that began with a script's word.
     pub received: Mutex<Vec<Vec<u8>>>,
     pub wire_faults: Mutex<Vec<String>>,
@@ -67,7 +69,11 @@ impl Scripted {
             let reply = match (number, &command[..]) {
                 (_, b"") => break,
                 (0, b"zIDSESSION\0") => continue,
-                (1.., b"zVERSION\0") => [&b"#: "[..], &self.ask_real(&command).await?].concat(),
+                (1.., b"zVERSION\0") => {
+                    let real = String::from_utf8(self.ask_real(&command).await?).unwrap();
+                    let (engine, rest) = real["ClamAV ".len()..].split_once('/').unwrap();
+                    format!("#: ClamAV {}/{rest}", self.engine.get().unwrap_or(&engine)).into_bytes()
+                }
                 (1.., b"zINSTREAM\0") => match self.instream(&mut client, number).await? {
                     Some(reply) => reply,
                     None => break,

@@ -71,7 +71,7 @@ impl Stack {
 
         let place = |name: &str| folder.path().join(name);
         let clamd = Clamd { folder: place("clamd"), database: place("signatures"), socket: place("clamd.sock") };
-        lazaretto::clamd::conf::write_signatures(&clamd.database, false).unwrap();
+        lazaretto::clamd::conf::write_signatures(&clamd.database).unwrap();
         test_signatures::write(&clamd.database).unwrap();
         settings.insert("CLAMD_SOCKET".into(), clamd.socket.display().to_string());
         settings.insert("CLAMD_TEMPORARY_FOLDER".into(), clamd.temporary_folder().display().to_string());

@@ -1,0 +1,110 @@
+//! What users learn about a file's parts, and what policy can do with them.
+
+use serde_json::{Value, json};
+
+use crate::corpus::workshop::zipped;
+use crate::support::api::{Ask, id, outcome, path};
+use crate::support::{Backend, Stack, eicar, encrypted, sha256};
+
+/// The headers of a Linux program.
+fn program() -> Vec<u8> {
+    std::fs::read("/bin/true").unwrap()
+}
+
+async fn statuses(stack: &Stack, file: &Value) -> Vec<String> {
+    let page = stack.api.get(&path(file, "/contents")).ask().await.json(200);
+    let line = |part: &Value| format!("{} {}", part["path"].as_str().unwrap(), part["status"].as_str().unwrap());
+    page["items"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[tokio::test]
+async fn a_held_or_infected_file_names_the_part() {
+    let stack = Stack::start().await;
+    let inner = zipped([("bad.com", eicar())]);
+    let file = stack.api.scanned(zipped([("letter.txt", b"A harmless letter".to_vec()), ("inner.zip", inner)])).await;
+    assert_eq!((outcome(&file), &file["part"]), ("infected malware_detected".into(), &json!("inner.zip/bad.com")));
+    assert_eq!(statuses(&stack, &file).await, ["inner.zip/bad.com infected", "inner.zip infected", "letter.txt clean"]);
+
+    let file = stack.api.scanned(zipped([("payslip.zip", encrypted("a payslip"))])).await;
+    assert_eq!((outcome(&file), &file["part"]), ("skipped encrypted".into(), &json!("payslip.zip/member")));
+    assert!(!json!(stack.events(&file).await).to_string().contains("payslip") && !stack.log().contains("payslip"));
+
+    let file = stack.api.scanned(zipped([("a.txt", b"A harmless letter".to_vec())])).await;
+    let expected = json!([{
+        "path": "a.txt", "size_bytes": 17, "media_type": "text/plain", "sha256": sha256(b"A harmless letter"),
+        "status": "clean", "reason": null, "traits": [],
+    }]);
+    assert_eq!(stack.cli(&["files", "contents", id(&file), "--json"]).await.json(), expected);
+}
+
+#[tokio::test]
+async fn a_members_name_stays_text() {
+    let stack = Stack::start().await;
+    std::fs::write(stack.path("a.zip"), zipped([("<img src=x>\u{1b}[2J\0\u{202e}", eicar())])).unwrap();
+    let uploaded = stack.cli(&["upload", "--wait", "a.zip"]).await.fails(1, "The part: <img src=x>").out;
+    let id = stack.sql("select id from quarantine.files").await;
+    let listed = stack.cli(&["files", "contents", &id]).await.fails(0, "<img src=x>").out;
+    assert!(!(uploaded + &listed).contains(['\u{1b}', '\0', '\u{202e}']));
+
+    let token = stack.issuer.token("default", "caseworker").unwrap();
+    let page = stack.api.with_key(&token).get(&format!("/console/files/{id}")).ask().await.text();
+    assert!(page.matches("img src=x").count() == 2 && !page.contains("<img src=x"), "{page}");
+}
+
+#[tokio::test]
+async fn policy_holds_or_refuses_a_file_for_a_part() {
+    let stack = Stack::start().await;
+    let archive = zipped([("readme.txt", b"Run this".to_vec()), ("tool", program())]);
+    assert_eq!(outcome(&stack.api.scanned(&archive).await), "clean");
+
+    stack.cli(&["policy", "set", "hold_traits=executable"]).await.succeeds();
+    let file = stack.api.scanned(&archive).await;
+    assert_eq!((outcome(&file), &file["part"]), ("skipped active_content".into(), &json!("tool")));
+    stack.api_as("supervisor").release(&file, "Our own tool").await.json(200);
+
+    stack.cli(&["policy", "set", "denied_types=application/x-executable"]).await.succeeds();
+    let file = stack.api.scanned(&archive).await;
+    assert_eq!((&file["reason"], &file["part"]), (&json!("file_type_denied"), &json!("tool")));
+}
+
+/// Of several names that start with `Heuristics.`, clamd gives any one.
+#[tokio::test]
+async fn an_alert_hides_no_heuristic_detection_and_makes_no_file_infected() {
+    let stack = Stack::prepare(Backend::Folder).await;
+    let signatures = [
+        ("Heuristics.Test.Malware", &b"acts like a virus"[..]),
+        // As the signature files of version 0.1.0 flag what clamd could not open.
+        ("Heuristics.Lazaretto.Unsupported.Zip64", b"once unsupported"),
+    ];
+    let lines = signatures.map(|(name, bytes)| format!("{name}:0:*:{}\n", hex::encode(bytes)));
+    std::fs::write(stack.clamd.database.join("test.ndb"), lines.concat()).unwrap();
+    let stack = stack.running().await;
+
+    let [malware, flagged] = signatures.map(|(_, bytes)| bytes.repeat(9));
+    for other in [encrypted("a payslip"), flagged.clone()] {
+        for round in 0..8 {
+            let mut members = [("other", other.clone()), ("malware", malware.clone())];
+            members.rotate_left(round % 2);
+            let file = stack.api.scanned(zipped(members)).await;
+            assert_eq!((outcome(&file), &file["part"]), ("infected malware_detected".into(), &json!("malware")));
+        }
+    }
+    assert_eq!(outcome(&stack.api.scanned(zipped([("a", flagged)])).await), "clean");
+}
+
+#[tokio::test]
+async fn mail_with_a_tracking_link_is_clean() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    std::fs::write(stack.clamd.database.join("banks.pdb"), "H:example.com\n").unwrap();
+    let link = r#"<a href="https://click.example.net/t/1">https://www.example.com/statements</a>"#;
+    let mail = format!("From: bank@example.com\nSubject: Hello\nContent-Type: text/html\n\n<html>{link}</html>\n");
+    // clamd's default, which an older clamd.conf still has.
+    stack.start_clamd_with(&stack.fit_settings().await.replace("PhishingScanURLs no", "")).await;
+    stack.serve(&[]).await;
+
+    let mut session = lazaretto::clamd::Session::connect(&stack.clamd.socket).await.unwrap();
+    let mut stream = session.instream().await;
+    stream.send(mail.as_bytes()).await;
+    assert!(format!("{:?}", stream.finish().await).contains("SpoofedDomain"));
+    assert_eq!(outcome(&stack.api.scanned(mail).await), "clean");
+}
