@@ -6,7 +6,8 @@ select chain_test.lease('family');
 -- What a clock leaves behind that ran an hour ahead.
 set session_replication_role = replica;
 update chain.anchors set issued_at = issued_at + interval '1 hour';
-update chain.checkpoints set acquired_at = acquired_at + interval '1 hour', leased_until = leased_until + interval '1 hour';
+update chain.checkpoints
+set acquired_at = acquired_at + interval '1 hour', leased_until = leased_until + interval '1 hour';
 reset session_replication_role;
 
 select isnt(chain_test.next_manifest(), null, 'an anchor from the future does not stop anchoring');

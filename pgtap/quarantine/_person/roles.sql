@@ -13,15 +13,19 @@ $$;
 select is(pg_temp.allowed(:'file', 'citizen'), '{}', 'a person with no role decides nothing');
 select is(pg_temp.allowed(:'file', 'auditor'), '{}', 'nor does an auditor');
 select lives_ok(
-    format('select quarantine.open(%L, false, %L)', :'file', fixture.caller('kim', 'citizen')), 'a download needs no role'
+    format('select quarantine.open(%L, false, %L)', :'file', fixture.caller('kim', 'citizen')),
+    'a download needs no role'
 );
 select is(pg_temp.allowed(:'file', 'caseworker'), '{reject, accept, mark_reviewed}', 'a caseworker reviews');
 
 select quarantine.set_tenant('default', '{"role_names": {"supervisor": ["team-lead", "manager"]}}');
-select is(pg_temp.allowed(:'file', 'manager'), '{reject, accept, mark_reviewed, rescan}', 'a tenant names its own roles');
+select is(
+    pg_temp.allowed(:'file', 'manager'), '{reject, accept, mark_reviewed, rescan}', 'a tenant names its own roles'
+);
 select is(pg_temp.allowed(:'file', 'supervisor'), '{}', 'which replace our name');
 select throws_like(
-    $$select quarantine.set_tenant('default', '{"role_names": {"chief": ["x"]}}')$$, 'only caseworker, %', 'for our roles'
+    $$select quarantine.set_tenant('default', '{"role_names": {"chief": ["x"]}}')$$, 'only caseworker, %',
+    'for our roles'
 );
 
 select * from finish();

@@ -16,7 +16,9 @@ select set_eq(
 
 select fixture.pass(:'file', pg_temp.facts('broken'));
 select (fixture.row(:'file')).object_key as assembled \gset
-select set_eq('select quarantine.claim_deletions()', array[:'part'], 'one whole read replaces the parts, scanned or not');
+select set_eq(
+    'select quarantine.claim_deletions()', array[:'part'], 'one whole read replaces the parts, scanned or not'
+);
 select is(fixture.claim(:'file') ->> 'object_key', :'assembled', 'so later passes write no copy');
 
 select * from finish();

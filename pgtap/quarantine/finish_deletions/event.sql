@@ -4,7 +4,9 @@ select fixture.file('clean') as file \gset
 select quarantine.delete(:'file');
 select array(select quarantine.claim_deletions()) as claimed \gset
 
-select is(fixture.story(:'file'), 'uploaded scan_completed deleted', 'no event says that bytes are gone while they stay');
+select is(
+    fixture.story(:'file'), 'uploaded scan_completed deleted', 'no event says that bytes are gone while they stay'
+);
 select is(bytes_removed_at, null, 'nor does the view') from quarantine.file_status;
 select quarantine.finish_deletions(:'claimed'), quarantine.finish_deletions(:'claimed');
 select is(fixture.story(:'file'), 'uploaded scan_completed deleted bytes_removed', 'one does once the store is done');

@@ -14,7 +14,9 @@ begin
     execute format(p_meanwhile, v_id);
     select outcome into v_outcome
     from quarantine.claim('w') as claimed, quarantine.settle(to_jsonb(claimed) || fixture.facts(p_facts));
-    return concat_ws(' ', v_outcome, (fixture.row(v_id)).reason, case when (fixture.row(v_id)).viewable then 'viewable' end);
+    return concat_ws(
+        ' ', v_outcome, (fixture.row(v_id)).reason, case when (fixture.row(v_id)).viewable then 'viewable' end
+    );
 end;
 $$;
 select '{"unread": "unsupported_container"}' as unread \gset
@@ -30,7 +32,8 @@ select is(
     'skipped encrypted viewable', 'a release stands while the file is still held'
 );
 select is(
-    pg_temp.again('{}', '{"media_type": "image/gif"}', $$select quarantine.set_policy('{"denied_types": "image/gif"}')$$),
+    pg_temp.again('{}',
+    '{"media_type": "image/gif"}', $$select quarantine.set_policy('{"denied_types": "image/gif"}')$$),
     'clean viewable', 'a new type fails nothing'
 );
 select is(

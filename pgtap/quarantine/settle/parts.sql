@@ -21,6 +21,8 @@ select is(
     fixture.judged(fixture.parts('{"answer": "stream_limit"}', '{"answer": "unsent"}')),
     'skipped scan_limits_exceeded in 1', 'a part that clamd would not take is past a limit'
 );
-select is(fixture.judged('{"unread": "unsupported_container"}'), 'skipped unsupported_container', 'the file is no part');
+select is(
+    fixture.judged('{"unread": "unsupported_container"}'), 'skipped unsupported_container', 'the file is no part'
+);
 
 select * from finish();

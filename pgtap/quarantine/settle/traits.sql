@@ -10,6 +10,8 @@ select is(
     quarantine.override(id, 'We wrote this macro') ->> 'viewable', 'true', 'for a supervisor, even under block'
 )
 from quarantine.files where part = '2';
-select throws_like($$select quarantine.set_policy('{"hold_traits": "macro"}')$$, '%can list macros%', 'names are known');
+select throws_like(
+    $$select quarantine.set_policy('{"hold_traits": "macro"}')$$, '%can list macros%', 'names are known'
+);
 
 select * from finish();

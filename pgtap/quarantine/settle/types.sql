@@ -9,11 +9,15 @@ $$;
 select is(pg_temp.under('{"allowed_types": "text/csv"}', :'csv'), 'clean', 'a type matches by its own name');
 select is(pg_temp.under('{"allowed_types": "application/csv"}', :'csv'), 'clean', 'an alias');
 select is(pg_temp.under('{"allowed_types": "text/plain"}', :'csv'), 'clean', 'or a parent');
-select is(pg_temp.under('{"allowed_types": "application/*"}', :'csv'), 'failed file_type_denied', 'a star follows no alias');
+select is(
+    pg_temp.under('{"allowed_types": "application/*"}', :'csv'), 'failed file_type_denied', 'a star follows no alias'
+);
 
 select fixture.parts('{"media_type": "text/plain"}', '{"media_type": "image/gif"}') as archive \gset
 select is(pg_temp.under('{"allowed_types": "text/plain"}', :'archive'), 'clean', 'an allow list is for the file alone');
-select is(pg_temp.under('{"denied_types": "image/*"}', :'archive'), 'failed file_type_denied in 2', 'a deny list is not');
+select is(
+    pg_temp.under('{"denied_types": "image/*"}', :'archive'), 'failed file_type_denied in 2', 'a deny list is not'
+);
 
 select id as stored from quarantine.files where viewable limit 1 \gset
 select quarantine.rescan(:'stored');

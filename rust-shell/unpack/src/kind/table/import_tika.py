@@ -7,11 +7,29 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 # Tika's other parents say how a format is built: a docx is a ZIP, and HEIF is QuickTime. No list means that.
-PARENTS = """application/ogg application/xml audio/ogg image/heif image/heif-sequence image/x-portable-anymap
-    text/plain video/mp4 video/x-ms-asf""".split()
+PARENTS = [
+    "application/ogg",
+    "application/xml",
+    "audio/ogg",
+    "image/heif",
+    "image/heif-sequence",
+    "image/x-portable-anymap",
+    "text/plain",
+    "video/mp4",
+    "video/x-ms-asf",
+]
 # These run code, embed files or are another medium, so whoever lists the parent does not mean them.
-NOT_MEANT = """application/rtf audio/mp4 image/svg+xml text/x-clojure text/x-lua text/x-perl text/x-python text/x-ruby
-    text/x-tcl""".split()
+NOT_MEANT = [
+    "application/rtf",
+    "audio/mp4",
+    "image/svg+xml",
+    "text/x-clojure",
+    "text/x-lua",
+    "text/x-perl",
+    "text/x-python",
+    "text/x-ruby",
+    "text/x-tcl",
+]
 
 table, formats = sys.argv[1:]
 sources = [Path(formats), *(path for path in Path(__file__).parent.parent.glob("*.rs") if path.stem != "tests")]
