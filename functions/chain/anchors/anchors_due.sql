@@ -37,7 +37,7 @@ begin
         when instances.sealed_at is not null or chain._is_breached(instances.instance_id) then false
         when newest.seq is not null and newest.submitted_at is null then true
         when latest.state <> 'closing' and proposed.kind is null and newest.recovery_token = instances.recovery_token
-        -- An anchor from the future shows that the clock was set back, and gets a successor with the right date at once.
+        -- An anchor from the future shows that the clock was set back, and at once gets a rightly dated successor.
         and clock_timestamp() between newest.issued_at and newest.issued_at + case
             when heads.tips = newest.manifest -> 'tips' then policy.idle_anchor_interval
             else policy.anchor_interval

@@ -10,7 +10,8 @@ begin
     -- Until the first checkpoint after a promotion, only the second of these has the new timeline.
     v_timeline := greatest((pg_control_checkpoint()).timeline_id, (pg_control_recovery()).min_recovery_end_timeline);
     update quarantine.store
-    set timeline = v_timeline, incarnation_id = case when timeline is null then incarnation_id else gen_random_uuid() end
+    set timeline = v_timeline,
+        incarnation_id = case when timeline is null then incarnation_id else gen_random_uuid() end
     where timeline is distinct from v_timeline;
 exception when insufficient_privilege or feature_not_supported then
     -- A provider may withhold these functions.

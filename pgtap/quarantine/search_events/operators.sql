@@ -16,8 +16,9 @@ select cmp_ok(count(*), '>=', 3::bigint, 'operators'' events are stored under th
 from chain.events where tenant = 'default' and event_type ~ '^(chain|hold|webhook)\.';
 select set_eq(
     $$select item ->> 'type'
-    from jsonb_array_elements(quarantine.search_events('files',
-    '{}', null, null, fixture.caller()) -> 'items') as item$$,
+    from jsonb_array_elements(
+        quarantine.search_events('files', '{}', null, null, fixture.caller()) -> 'items'
+    ) as item$$,
     '{key.created, file.uploaded, file.scan_completed}'::text[], 'which reads only its own'
 );
 

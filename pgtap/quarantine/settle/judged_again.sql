@@ -32,8 +32,9 @@ select is(
     'skipped encrypted viewable', 'a release stands while the file is still held'
 );
 select is(
-    pg_temp.again('{}',
-    '{"media_type": "image/gif"}', $$select quarantine.set_policy('{"denied_types": "image/gif"}')$$),
+    pg_temp.again(
+        '{}', '{"media_type": "image/gif"}', $$select quarantine.set_policy('{"denied_types": "image/gif"}')$$
+    ),
     'clean viewable', 'a new type fails nothing'
 );
 select is(
