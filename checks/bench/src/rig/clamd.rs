@@ -38,12 +38,16 @@ impl Clamd {
 
 /// One bare INSTREAM of a file that must be clean.
 pub async fn scan(session: &mut Session, file: &[u8]) -> Result<()> {
+    ensure!(ask(session, file).await? == Reply::Ok, "clamd did not find a file clean");
+    Ok(())
+}
+
+pub async fn ask(session: &mut Session, file: &[u8]) -> Result<Reply> {
     let mut stream = session.instream().await;
     for chunk in file.chunks(1 << 20) {
         stream.send(chunk).await;
     }
-    ensure!(matches!(stream.finish().await?, Reply::Ok), "clamd did not find a file clean");
-    Ok(())
+    Ok(stream.finish().await?)
 }
 
 fn write_signatures(folder: &Path) -> Result<()> {

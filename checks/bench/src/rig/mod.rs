@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use tokio::process::Command;
 
 pub use self::api::Api;
-pub use self::clamd::{Clamd, scan};
+pub use self::clamd::{Clamd, ask, scan};
 pub use self::minio::Minio;
 pub use self::process::Cpu;
 pub use self::site::{Kind, Site};

@@ -13,7 +13,7 @@ use crate::content;
 use crate::load::share;
 use crate::measure::Sample;
 use crate::report::{Figure, Report, Row, Target, Unit};
-use crate::rig::{Site, scan};
+use crate::rig::{Site, ask};
 
 const CLIENTS: usize = 4;
 /// The two sides take turns this often, so that a change in the machine's speed hits both.
@@ -32,7 +32,9 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
         let folder = format!("documents-{round}");
         for files in files.chunks(FILES_A_TURN) {
             let (count, mut sessions) = (files.len(), site.rig.clamd.sessions(CLIENTS).await?);
-            let bare = share(&mut sessions, count, async |session: &mut Session, at| scan(session, &files[at]).await);
+            // By itself, clamd flags some harmless files as unread.
+            let bare = async |session: &mut Session, at: usize| ask(session, &files[at]).await.map(drop);
+            let bare = share(&mut sessions, count, bare);
             let ours = async {
                 share(&mut [(); CLIENTS], count, async |_, at| site.api.upload(&folder, files[at].clone()).await)
                     .await?;
