@@ -5,7 +5,7 @@ use crate::found::Unread;
 
 /// Magic numbers, each with its offset, that are too long or too odd for chance or text.
 const UNSUPPORTED: &[(usize, &[u8])] = &[
-    // Codecs: lzop, Mozilla's lz4, Snappy and S2, lrzip, KWAJ
+    // Codecs: lzop, Mozilla's lz4, Snappy and S2, lrzip, KWAJ, zisofs
     (0, b"\x89LZO\0\r\n\x1a\n"),
     (0, b"mozLz40\0"),
     (0, b"\xff\x06\0\0sNaPpY"),
@@ -13,6 +13,7 @@ const UNSUPPORTED: &[(usize, &[u8])] = &[
     (0, b"\x82SNAPPY\0"),
     (0, b"LRZI\0"),
     (0, b"KWAJ\x88\xf0\x27\xd1"),
+    (0, b"\x37\xe4\x53\x96\xc9\xdb\xd6\x07"),
     // Archives: RPM, WIM, ZPAQ, StuffIt, Zoo, FreeArc, EGG, ALZ
     (0, b"\xed\xab\xee\xdb"),
     (0, b"MSWIM\0\0\0"),

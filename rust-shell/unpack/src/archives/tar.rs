@@ -88,7 +88,8 @@ fn has_plain_records(blob: &Blob, from: u64, to: u64) -> bool {
 
 /// An entry that the tar crate refuses and other tools take, such as one whose checksum adds signed bytes.
 fn read_odd_entry(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
-    let size = blob.exactly(124, 12).and_then(|size| number(&size, 8));
+    // GNU tar leaves the size of a volume's label blank.
+    let size = blob.exactly(124, 12).and_then(|size| if size[..] == [0; 12] { Some(0) } else { number(&size, 8) });
     if size.is_none() {
         container.damaged();
     }

@@ -1,9 +1,11 @@
 //! Takes attachments and embedded files out of documents and envelopes.
 
+mod calendar;
 mod cms;
 mod encodings;
 mod mail;
 mod ole;
+mod openpgp;
 mod pdf;
 mod uuencode;
 mod values;
@@ -19,7 +21,9 @@ use crate::found::{Found, Input, Stop, Unread};
 pub fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) -> Result<bool, Stop> {
     // Every reader gets its turn, because one file can be a mail to one program and a PDF to another.
     let mut opened = false;
-    for reader in [ole::open, cms::open, mail::open, uuencode::open, values::open, pdf::open] {
+    for reader in
+        [ole::open, cms::open, openpgp::open, mail::open, uuencode::open, calendar::open, values::open, pdf::open]
+    {
         match reader(input, head, found) {
             Ok(recognised) => opened |= recognised,
             Err(Failure::Stopped) => return Err(Stop),

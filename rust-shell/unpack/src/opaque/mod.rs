@@ -1,7 +1,9 @@
 //! Containers that clamd opens and the walk does not, or only in part. Their headers can show that clamd will fail too.
 
 mod cab;
+mod iso;
 mod rtf;
+mod tnef;
 mod xar;
 
 use memchr::memmem;
@@ -17,10 +19,9 @@ pub const ISO: &[u8] = b"\x01CD001\x01";
 
 /// Magic numbers, each with its offset.
 const OPAQUE: &[(usize, &[u8])] = &[
-    // CHM, OneNote, TNEF
+    // CHM, OneNote
     (0, b"ITSF"),
     (0, b"\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d"),
-    (0, b"\x78\x9f\x3e\x22"),
     // Flash
     (0, b"CWS"),
     (0, b"ZWS"),
@@ -41,10 +42,16 @@ const HTML_TAGS: &str = "<html <!doctype <head <href <script <object <iframe <ta
 
 /// Looks at a part by how it starts.
 pub fn note(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), Stop> {
+    // A disc's first 32 KiB can be anything, another container too.
+    if head.has(32_769, b"CD001") {
+        iso::read(container, blob)?;
+    }
     let why = if head.starts_with(b"MSCF\0") {
         return cab::read(container, blob);
     } else if head.starts_with(b"{\\rt") {
         return rtf::read(container, blob);
+    } else if head.starts_with(tnef::MAGIC) {
+        return tnef::read(container, blob);
     } else if head.starts_with(b"xar!\0") {
         container.report.opaque = true;
         return xar::read(container, blob, head);

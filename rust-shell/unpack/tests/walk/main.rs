@@ -3,6 +3,7 @@
 mod bombs;
 mod clamd;
 mod held;
+mod kinds;
 mod opened;
 mod pack;
 mod proof;

@@ -97,7 +97,7 @@ fn is_file_name(name: &[u8]) -> bool {
     name.eq_ignore_ascii_case(b"filename") || name.eq_ignore_ascii_case(b"file_name")
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum End {
     Value,
     /// A character that base64 does not have.
@@ -120,48 +120,86 @@ fn gather(values: &mut impl Values, digits: &mut Vec<u8>, spaces: &mut usize) ->
     End::Long
 }
 
+/// Where in a value a run of digits starts.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Value,
+    /// After a tag of XML that the value quotes, as an envelope does with an invoice.
+    Tag,
+    /// After the `;base64,` of a data: URI, which may stand in a style sheet or a script.
+    Uri,
+}
+
+/// Goes on from the `end` of a run to the next place in the value where one can start.
+fn next_start(values: &mut impl Values, end: End) -> Option<Start> {
+    const MARK: &[u8] = b";base64,";
+    let (mut byte, mut matched) = (if let End::Other(byte) = end { byte } else { return None }, 0);
+    while byte != b'>' {
+        if byte.to_ascii_lowercase() == MARK[matched] {
+            matched += 1;
+        } else if byte != b' ' {
+            matched = usize::from(byte == b';');
+        }
+        if matched == MARK.len() {
+            return Some(Start::Uri);
+        }
+        byte = values.next_char()?;
+    }
+    Some(Start::Tag)
+}
+
 fn report(values: &mut impl Values, found: &mut dyn Found) -> Result<(), Failure> {
     let (mut digits, mut short) = (Vec::new(), ShortValues::default());
     while values.next_value() {
-        let mut spaces = 0;
-        digits.clear();
-        let mut end = gather(values, &mut digits, &mut spaces);
-        if end == End::Other(b':') && digits.eq_ignore_ascii_case(b"data") {
-            // The payload of a data: URI follows its first comma.
-            digits.clear();
-            end = match std::iter::from_fn(|| values.next_char()).any(|byte| byte == b',') {
-                true => gather(values, &mut digits, &mut spaces),
-                false => End::Value,
-            };
+        let mut next = Some(Start::Value);
+        while let Some(start) = next {
+            let end = run(values, start, &mut digits, &mut short, found)?;
+            next = next_start(values, end);
         }
-        let named = !values.file_name().is_empty();
-        let padding = digits.iter().rev().take(2).filter(|&&digit| digit == b'=').count();
-        let enough =
-            digits.len() - padding >= SHORTEST || (named && spaces == 0 && !digits.is_empty() && digits.len() % 4 == 0);
-        // A long run of zeros is all `A`, which says nothing of what follows.
-        let is_hex = end != End::Long && !named && digits.iter().all(u8::is_ascii_hexdigit);
-        if enough && !matches!(end, End::Other(_)) && !is_hex {
-            let name = String::from_utf8_lossy(if named { values.file_name() } else { values.name() }).into_owned();
-            if end == End::Long {
-                let rest = batches(|out| {
-                    end = gather(values, out, &mut spaces);
-                    Ok(end == End::Long)
-                });
-                file(&name, &mut base64(BufReader::new(digits.as_slice().chain(rest))), found)?;
-            } else {
-                let mut bytes = Vec::new();
-                base64(digits.as_slice()).read_to_end(&mut bytes)?;
-                if named || has_type(&bytes) {
-                    file(&name, &mut bytes.as_slice(), found)?;
-                } else if spaces * 16 < digits.len() {
-                    // With more spaces than that, it is a sentence without punctuation.
-                    short.add(&name, &bytes, found)?;
-                }
-            }
-        }
-        while end != End::Value && values.next_char().is_some() {}
+        while values.next_char().is_some() {}
     }
     Ok(short.flush(found)?)
+}
+
+/// Reads one run of digits, and reports it if it can be a file.
+fn run(
+    values: &mut impl Values,
+    start: Start,
+    digits: &mut Vec<u8>,
+    short: &mut ShortValues,
+    found: &mut dyn Found,
+) -> Result<End, Failure> {
+    let mut spaces = 0;
+    digits.clear();
+    let mut end = gather(values, digits, &mut spaces);
+    let named = start != Start::Tag && !values.file_name().is_empty();
+    let padding = digits.iter().rev().take(2).filter(|&&digit| digit == b'=').count();
+    let enough =
+        digits.len() - padding >= SHORTEST || (named && spaces == 0 && !digits.is_empty() && digits.len() % 4 == 0);
+    // A long run of zeros is all `A`, which says nothing of what follows.
+    let is_hex = end != End::Long && !named && digits.iter().all(u8::is_ascii_hexdigit);
+    let is_whole =
+        matches!((start, end), (Start::Uri, _) | (_, End::Value | End::Long) | (Start::Tag, End::Other(b'<')));
+    if enough && is_whole && !is_hex {
+        let name = String::from_utf8_lossy(if named { values.file_name() } else { values.name() }).into_owned();
+        if end == End::Long {
+            let rest = batches(|out| {
+                end = gather(values, out, &mut spaces);
+                Ok(end == End::Long)
+            });
+            file(&name, &mut base64(BufReader::new(digits.as_slice().chain(rest))), found)?;
+        } else {
+            let mut bytes = Vec::new();
+            base64(digits.as_slice()).read_to_end(&mut bytes)?;
+            if named || has_type(&bytes) {
+                file(&name, &mut bytes.as_slice(), found)?;
+            } else if spaces * 16 < digits.len() {
+                // With more spaces than that, it is a sentence without punctuation.
+                short.add(&name, &bytes, found)?;
+            }
+        }
+    }
+    Ok(end)
 }
 
 fn file(name: &str, content: &mut dyn Read, found: &mut dyn Found) -> Result<(), Stop> {

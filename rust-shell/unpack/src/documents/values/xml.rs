@@ -32,8 +32,8 @@ impl<'a, 'b> Xml<'a, 'b> {
     /// The character that follows an `&`. Any that cannot be part of base64 may come out as another such.
     fn reference(&mut self) -> u8 {
         if !self.source.eat(b"#") {
-            self.source.eat(b"amp;");
-            return b'&';
+            let named = [(&b"lt;"[..], b'<'), (b"gt;", b'>'), (b"amp;", b'&')];
+            return named.into_iter().find(|(name, _)| self.source.eat(name)).map_or(b'&', |(_, byte)| byte);
         }
         let (radix, mut code) = (if self.source.eat(b"x") { 16 } else { 10 }, 0u32);
         while let Some(digit) = self.source.peek(1).first().and_then(|&byte| char::from(byte).to_digit(radix)) {
