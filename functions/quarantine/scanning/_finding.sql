@@ -11,7 +11,7 @@ as $$
     select case
         when p_answer = 'stream_limit' then 'scan_stream_limit_exceeded'
         when p_answer is distinct from 'found' then null
-        when p_signature ^@ 'Heuristics.Limits.Exceeded.'
+        when p_signature ^@ 'Heuristics.Limits.Exceeded.' or p_signature ^@ 'Lazaretto.LimitBesideAlert'
             or p_signature in ('Heuristics.XZ.DicSizeLimit', 'Heuristics.Zip.OverlappingFiles')
             then 'scan_limits_exceeded'
         -- These fire on genuine mail with tracking links, and a link is not malware.

@@ -1,8 +1,12 @@
-select plan(5);
+select plan(6);
 
 select is(fixture.judged('{"signature": "Heuristics.Phishing.Email.SpoofedDomain"}'), 'clean', 'a link is not malware');
 select is(
     fixture.judged('{"signature": "Heuristics.Zip.OverlappingFiles"}'), 'skipped scan_limits_exceeded', 'nor is a bomb'
+);
+select is(
+    fixture.judged('{"signature": "Lazaretto.LimitBesideAlert.UNOFFICIAL"}'), 'skipped scan_limits_exceeded',
+    'nor is a limit that an alert would have hidden'
 );
 select is(
     fixture.judged('{"signature": "Heuristics.Lazaretto.Unsupported.7z.UNOFFICIAL"}'), 'clean',

@@ -75,12 +75,13 @@ async fn an_alert_hides_no_heuristic_detection_and_makes_no_file_infected() {
         ("Heuristics.Test.Malware", &b"acts like a virus"[..]),
         // As the signature files of version 0.1.0 flag what clamd could not open.
         ("Heuristics.Lazaretto.Unsupported.Zip64", b"once unsupported"),
+        ("Heuristics.Limits.Exceeded.Test", b"over a limit"),
     ];
     let lines = signatures.map(|(name, bytes)| format!("{name}:0:*:{}\n", hex::encode(bytes)));
     std::fs::write(stack.clamd.database.join("test.ndb"), lines.concat()).unwrap();
     let stack = stack.running().await;
 
-    let [malware, flagged] = signatures.map(|(_, bytes)| bytes.repeat(9));
+    let [malware, flagged, too_much] = signatures.map(|(_, bytes)| bytes.repeat(9));
     for other in [encrypted("a payslip"), flagged.clone()] {
         for round in 0..8 {
             let mut members = [("other", other.clone()), ("malware", malware.clone())];
@@ -89,7 +90,13 @@ async fn an_alert_hides_no_heuristic_detection_and_makes_no_file_infected() {
             assert_eq!((outcome(&file), &file["part"]), ("infected malware_detected".into(), &json!("malware")));
         }
     }
-    assert_eq!(outcome(&stack.api.scanned(zipped([("a", flagged)])).await), "clean");
+    for _ in 0..8 {
+        for (beside, expected) in [(&malware, "infected malware_detected"), (&too_much, "skipped scan_limits_exceeded")]
+        {
+            assert_eq!(outcome(&stack.api.scanned([&beside[..], &flagged].concat()).await), expected);
+        }
+    }
+    assert_eq!(outcome(&stack.api.scanned(zipped([("Heuristics.Name", flagged)])).await), "clean");
 }
 
 #[tokio::test]
