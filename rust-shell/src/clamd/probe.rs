@@ -23,6 +23,11 @@ pub async fn quick(socket: &Path) -> Result<Quick, Fault> {
     if matches!(hidden, Reply::Found(signature) if signature.starts_with("Heuristics.")) {
         failed.push("malware beside an encrypted member: set `HeuristicScanPrecedence no` in clamd.conf".to_owned());
     }
+    let both = prober.scan(&samples::a_limit_beside_an_alert()).await?;
+    // With another setting wrong there may be no limit or no alert, and this fix would mislead.
+    if failed.is_empty() && !matches!(both, Reply::Found(name) if name.starts_with("Lazaretto.LimitBesideAlert")) {
+        failed.push("a limit beside an alert: put lazaretto-alerts.ldb in clamd's DatabaseDirectory".to_owned());
+    }
     let test_signatures = matches!(prober.scan(TEST_SIGNATURES_MARK).await?, Reply::Found(_));
     Ok(Quick { failed, test_signatures })
 }

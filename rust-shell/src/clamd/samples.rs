@@ -36,6 +36,11 @@ pub fn eicar_after_an_encrypted_member() -> Vec<u8> {
     archives::zip(&[Member { flags: 1, ..Member::stored(HARMLESS) }, Member::deflated(&eicar())])
 }
 
+/// Must be reported as `Lazaretto.LimitBesideAlert`, or an alert that does not count could hide one that does.
+pub fn a_limit_beside_an_alert() -> Vec<u8> {
+    archives::zip(&[Member::deflated(&like_zstd()), Member::deflated(&nested_too_deep())])
+}
+
 const HARMLESS: &[u8] = b"A harmless line of text, sent to see how clamd answers.\n";
 
 const fn found(name: &'static str, fix: &'static str, build: fn() -> Vec<u8>) -> Sample {
@@ -63,9 +68,7 @@ pub const SAMPLES: &[Sample] = &[
     found("EICAR in a Hangul document", "set `ScanHWP3 yes` in clamd.conf", || documents::hangul(&eicar())),
     found("a Windows program", "set `ScanPE yes` in clamd.conf, and load lazaretto.ldb", documents::windows_program),
     found("a PDF with a password", "set `AlertEncrypted yes` in clamd.conf", documents::pdf_with_password),
-    found("an archive nested too deep", "set `AlertExceedsMax yes` in clamd.conf", || {
-        (0..40).fold(eicar(), |inner, _| archives::zip(&[Member::stored(&inner)]))
-    }),
+    found("an archive nested too deep", "set `AlertExceedsMax yes` in clamd.conf", nested_too_deep),
     found("an encrypted archive", "set `AlertEncrypted yes` in clamd.conf", || {
         archives::zip(&[Member { flags: 1, ..Member::stored(HARMLESS) }])
     }),
@@ -77,9 +80,17 @@ pub const SAMPLES: &[Sample] = &[
             || archives::zip(&[Member::past_any_limit()]),
         )
     },
-    found("a zstd file", "put lazaretto.ldb in clamd's DatabaseDirectory", || [b"\x28\xb5\x2f\xfd", HARMLESS].concat()),
+    found("a zstd file", "put lazaretto.ldb in clamd's DatabaseDirectory", like_zstd),
     found("a type that clamd ignores", "set `GenerateMetadataJson yes` in clamd.conf", || [b"ID3", HARMLESS].concat()),
 ];
+
+fn nested_too_deep() -> Vec<u8> {
+    (0..40).fold(HARMLESS.to_vec(), |inner, _| archives::zip(&[Member::stored(&inner)]))
+}
+
+fn like_zstd() -> Vec<u8> {
+    [b"\x28\xb5\x2f\xfd", HARMLESS].concat()
+}
 
 fn from_hex(digits: &str) -> Vec<u8> {
     hex::decode(digits).expect("a constant of hex digits")

@@ -66,6 +66,15 @@ async fn heuristics_that_would_hide_malware() {
 }
 
 #[tokio::test]
+async fn signatures_under_which_one_alert_hides_another() {
+    let without = async |stack: &mut Stack| {
+        std::fs::remove_file(stack.clamd.database.join("lazaretto-alerts.ldb")).unwrap();
+        stack.start_clamd().await;
+    };
+    assert_unfit(without, "probes_failed", &["put lazaretto-alerts.ldb"]).await;
+}
+
+#[tokio::test]
 async fn each_parser_and_alert_is_probed() {
     let mut stack = Stack::prepare(Backend::Folder).await.with_limit("2MiB").await;
     let fit = stack.fit_settings().await;
