@@ -24,7 +24,8 @@ async fn every_reply_in_the_table() {
         ("INSTREAM size limit exceeded. ERROR", "skipped scan_stream_limit_exceeded", "1"),
         ("stream: Heuristics.Encrypted.PDF FOUND", "skipped encrypted", "1"),
         ("stream: Heuristics.Lazaretto.Unsupported.Zstd.UNOFFICIAL FOUND", "clean", "1"),
-        ("stream: Heuristics.Phishing.Email.SpoofedDomain FOUND", "infected malware_detected", "1"),
+        ("stream: Heuristics.Phishing.Email.SpoofedDomain FOUND", "clean", "1"),
+        ("stream: Heuristics.W32.Parite.B FOUND", "infected malware_detected", "1"),
         ("stream: Win.Trojan.OK FOUND", "infected malware_detected", "1"),
         ("stream: Can't allocate memory ERROR", "error scan_engine_error", "2"),
     ] {

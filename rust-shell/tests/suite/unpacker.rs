@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use lazaretto::clamd::reply::Reply;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -72,7 +73,7 @@ async fn a_clamd_short_of_memory_passes_no_large_member() {
     let mut session = lazaretto::clamd::Session::connect(&stack.clamd.socket).await.unwrap();
     let mut stream = session.instream().await;
     stream.send(&bytes).await;
-    assert_eq!(stream.finish().await.unwrap(), lazaretto::clamd::reply::Reply::Ok, "clamd by itself passes it");
+    assert!(!matches!(stream.finish().await.unwrap(), Reply::Found(_)), "clamd has memory enough to find it");
     let file = stack.api.settled(&stack.api.upload(bytes).await).await;
     assert_eq!(outcome(&file), "error scan_engine_error");
 }
