@@ -17,7 +17,7 @@ use crate::rig::{Site, ask};
 
 const CLIENTS: usize = 4;
 /// The two sides take turns this often, so that a change in the machine's speed hits both.
-const FILES_A_TURN: usize = 40;
+const FILES_A_TURN: usize = 100;
 
 pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     let options = &site.rig.options;
