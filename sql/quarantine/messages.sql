@@ -58,11 +58,11 @@ comment on constraint a_hold_is_on_one_file_or_one_folder on quarantine.holds is
 'name either a file or a folder to hold';
 
 comment on constraint max_bytes_is_positive on quarantine.tickets is
-'max_bytes must be 1 or more';
+'a ticket''s max_bytes must be 1 or more';
 comment on constraint max_files_is_1_to_1000 on quarantine.tickets is
-'max_files must be 1 to 1000';
+'a ticket''s max_files must be 1 to 1000';
 comment on constraint expires_in_is_1_second_to_1_day on quarantine.tickets is
-'expires_in must be 1 to 86400 seconds';
+'a ticket''s expires_in must be 1 to 86400 seconds';
 
 comment on constraint a_webhook_has_a_known_tenant on quarantine.webhooks is
 'there is no such tenant. See `lazaretto tenants list`';

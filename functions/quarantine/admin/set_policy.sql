@@ -63,11 +63,21 @@ begin
     update quarantine.store set incarnation_id = id from quarantine.incarnation where incarnation_id <> id;
 
     if v_changes ?| '{keep_infected, keep_error}' then
+        -- A file that an older snapshot misses would go at its old time.
+        perform chain._require_read_committed();
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.
         lock table quarantine.deletions in exclusive mode;
         update quarantine.deletions
         set due_at = quarantine._removal_time(cause, queued_at)
         where v_changes ? ('keep_' || cause) and not begun;
+    end if;
+
+    -- Their registrations may have been lost with the database's newest history. Only reconcile removes them now.
+    if v_new.removing and not v_old.removing then
+        delete from quarantine.deletions where object_key = any(array(
+            select object_key from quarantine.deletions where cause = 'unregistered' and not begun
+            for update skip locked
+        ));
     end if;
 
     if v_changes ? 'recheck_after' then

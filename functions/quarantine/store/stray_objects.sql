@@ -15,7 +15,7 @@ as $$
     left join quarantine.files on files.object_key = listed.object_key
     where (files.id is null or files.bytes_removed_at is not null)
         and not exists (select from quarantine.parts where parts.object_key = listed.object_key)
-        and not exists (select from quarantine.deletions where deletions.object_key = listed.object_key);
+        and not exists (select from quarantine.pending_deletions as queued where queued.object_key = listed.object_key);
 $$;
 
 comment on function quarantine.stray_objects is

@@ -9,7 +9,7 @@ as $$
 declare
     v_kept int;
 begin
-    delete from quarantine.deletions where object_key = any(p_object_keys) and cause = 'stray' and not begun;
+    delete from quarantine.deletions where object_key = any(p_object_keys) and cause = 'unregistered' and not begun;
     get diagnostics v_kept = row_count;
     if v_kept < cardinality(p_object_keys) then
         raise exception 'an upload was registered after its bytes were given up'

@@ -13,7 +13,7 @@ set jit = off
 as $$
 begin
     insert into quarantine.deletions (object_key, cause, due_at)
-    select wanted, 'stray', now() + interval '1 hour'
+    select wanted, 'unregistered', now() + interval '1 hour'
     from jsonb_array_elements_text(p_object_keys) as wanted
     where (select true from quarantine.files where object_key = wanted limit 1) is null
         and (select true from quarantine.parts where object_key = wanted) is null

@@ -1,4 +1,4 @@
-select plan(3);
+select plan(4);
 
 select jsonb_build_object(
     'key', fixture.digest(quarantine.create_ticket('a', 10, null, null, null, fixture.caller()) ->> 'token')
@@ -20,5 +20,9 @@ $$;
 select is(pg_temp.hint(:'holder', '{"size": "11"}'), 'Send a smaller file.', 'a citizen is not sent to an operator');
 select unalike(pg_temp.hint(:'holder', '{"folder": "b"}'), '%claim%', 'nor told of claims');
 select alike(pg_temp.hint(fixture.caller(), '{"size": "999999999"}'), '%max_upload_bytes%', 'a service is told more');
+select throws_like(
+    $$select quarantine.create_ticket('a', 0, null, null, null, fixture.caller())$$, 'a ticket''s max_bytes %',
+    'the API capitalizes a message, so none starts with the name of a member'
+);
 
 select * from finish();

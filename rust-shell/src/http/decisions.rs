@@ -19,6 +19,7 @@ pub async fn accept(State(api): State<Api>, caller: Caller, id: Id, revision: If
 }
 
 #[derive(Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
 struct RejectBody {
     #[schema(max_length = 500)]
     reason: Option<String>,

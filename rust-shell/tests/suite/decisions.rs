@@ -70,6 +70,8 @@ async fn an_accepted_file_later_found_infected_loses_its_acceptance() {
     let mut stack = Stack::start().await;
     let (file, caseworker) = (stack.api.scanned("harmless, so far").await, stack.api_as("caseworker"));
     stack.api.decide(&file, "/accept").await.refused(403, "actor_required");
+    let misspelt = caseworker.post(&path(&file, "/reject")).json(&json!({"reasons": "Too old"}));
+    misspelt.ask().await.refused(400, "invalid_body");
     assert_eq!(caseworker.decide(&file, "/reject").await.json(200)["review_status"], "rejected");
     let accept_at = |revision: &str| caseworker.post(&path(&file, "/accept")).header("if-match", revision).ask();
     accept_at("\"2\"").await.refused(412, "revision_mismatch");

@@ -158,6 +158,15 @@ async fn a_hold_stops_a_deletion_and_an_expiry_at_any_isolation_level() {
 }
 
 #[tokio::test]
+async fn a_longer_keep_time_misses_no_detection() {
+    let (stack, file) = with_a_pending_file().await;
+    let mut operator = stack.db.begin().await.unwrap();
+    run(&mut operator, "set transaction isolation level repeatable read; select 'a snapshot'").await;
+    stack.sql(&settle(&file, &stack.sql(&claim("a")).await, "found")).await;
+    assert_eq!(run(&mut operator, r#"select quarantine.set_policy('{"keep_infected": "forever"}')"#).await, "LC007");
+}
+
+#[tokio::test]
 async fn a_hold_on_a_folder_covers_the_events_of_a_file_that_its_snapshot_missed() {
     let (stack, _) = with_a_pending_file().await;
     let mut holder = stack.db.begin().await.unwrap();

@@ -51,6 +51,9 @@ async fn an_upload_gets_its_verdict_and_is_downloaded() {
     })
     .await;
     assert_eq!(browser.texts("#history strong").await, ["Uploaded", "Scan completed", "Downloaded"]);
+    browser.type_into("[name=reason]", "It is last year's").await;
+    browser.click("[value=reject]").await;
+    browser.shows("#review-reason", "It is last year's").await;
 
     browser.visit("/console/upload").await;
     browser.choose_file("invoice.exe", &eicar()).await;

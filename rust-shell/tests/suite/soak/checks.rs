@@ -17,8 +17,8 @@ use crate::support::sha256;
 /// The violations, with those that the clients saw for themselves. Each backlog has `patience` to clear.
 pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String> {
     // What a frozen, killed or cut-off writer left goes an hour or a day later. That wait is skipped.
-    let skip = "update quarantine.deletions set due_at = now() where cause in ('assembled', 'late_write', 'stray')
-        and not begun";
+    let skip = "update quarantine.deletions set due_at = now()
+        where cause in ('assembled', 'late_write', 'unregistered') and not begun";
     for (what, waiting) in [
         ("files are still not final", "quarantine.file_status where due_at is not null"),
         (
