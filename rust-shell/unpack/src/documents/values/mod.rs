@@ -174,8 +174,8 @@ fn run(
     let mut end = gather(values, digits, &mut spaces);
     let named = start != Start::Tag && !values.file_name().is_empty();
     let padding = digits.iter().rev().take(2).filter(|&&digit| digit == b'=').count();
-    let enough =
-        digits.len() - padding >= SHORTEST || (named && spaces == 0 && !digits.is_empty() && digits.len() % 4 == 0);
+    let enough = digits.len() - padding >= SHORTEST
+        || (named && spaces == 0 && !digits.is_empty() && digits.len().is_multiple_of(4));
     // A long run of zeros is all `A`, which says nothing of what follows.
     let is_hex = end != End::Long && !named && digits.iter().all(u8::is_ascii_hexdigit);
     let is_whole =
