@@ -32,7 +32,9 @@ impl Clamd {
         let (path, settings) = (folder.path().display(), folder.path().join("clamd.conf"));
         fs::write(folder.path().join(format!("planted.{extension}")), signatures).unwrap();
         fs::write(&settings, format!("{SETTINGS}LocalSocket {path}/socket\nDatabaseDirectory {path}\n")).unwrap();
-        let process = Command::new("clamd").arg("-c").arg(settings).stdout(Stdio::null()).spawn();
+        // Debian puts it where only root looks.
+        let programs = std::env::var("PATH").unwrap_or_default() + ":/usr/sbin";
+        let process = Command::new("clamd").env("PATH", programs).arg("-c").arg(settings).stdout(Stdio::null()).spawn();
         let mut clamd = Self { process: process.expect("clamd is on the PATH"), folder };
         while UnixStream::connect(clamd.folder.path().join("socket")).is_err() {
             assert!(clamd.process.try_wait().unwrap().is_none(), "clamd has ended");
