@@ -1,5 +1,6 @@
 //! The room in a folder for unpacking. When its own runs out, clamd drops what it was unpacking and answers OK.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -41,16 +42,22 @@ impl Scratch {
 
 /// A sentence with the fix, unless a stream that clamd is given turns up in `folder`. Room elsewhere proves nothing.
 pub async fn probe_folder(folder: &Path, socket: &Path) -> Result<Option<String>, Fault> {
+    let seen = spooled_stream(folder, socket, 250).await?;
+    let fix = "point `clamd_temporary_folder` at its TemporaryDirectory, and let the scanner list that folder";
+    Ok(seen.is_none().then(|| format!("clamd was not seen to write in {}: {fix}", folder.display())))
+}
+
+/// Sends clamd a stream, and looks up to `looks` times for the file in `folder` in which clamd keeps it.
+pub async fn spooled_stream(folder: &Path, socket: &Path, looks: u32) -> Result<Option<Metadata>, Fault> {
     let mut session = Session::connect(socket).await?;
     let (mut stream, size) = (session.instream().await, rand::random_range(10_000..60_000));
     stream.send(&vec![0; size]).await;
-    for _ in 0..250 {
-        let mut entries = folder.read_dir().into_iter().flatten().flatten();
-        if entries.any(|entry| entry.metadata().is_ok_and(|file| file.len() == size as u64)) {
-            return stream.finish().await.map(|_| None);
+    for _ in 0..looks {
+        let mut files = folder.read_dir().into_iter().flatten().flatten().flat_map(|entry| entry.metadata());
+        if let Some(file) = files.find(|file| file.len() == size as u64) {
+            return stream.finish().await.map(|_| Some(file));
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-    let fix = "point `clamd_temporary_folder` at its TemporaryDirectory, and let the scanner list that folder";
-    Ok(Some(format!("clamd was not seen to write in {}: {fix}", folder.display())))
+    Ok(None)
 }

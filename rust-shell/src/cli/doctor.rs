@@ -4,15 +4,14 @@ mod anchors;
 
 use std::os::unix::fs::MetadataExt;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use sqlx::PgPool;
 
 use super::{Global, output, verdict};
-use crate::clamd::Session;
 use crate::clamd::reply::Version;
+use crate::clamd::scratch;
 use crate::config::Config;
 use crate::db::scanning::{self, Report};
 use crate::scan::prover::Prover;
@@ -189,7 +188,9 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
         if proof.provenance.version.definitions.is_some() {
             proof.failed_probes.into_iter().for_each(|probe| findings.add("probe", Level::Failed, probe));
         }
-        if clamd_uid(config).await == Some(0) {
+        // The socket's peer would not tell clamd's user, because systemd may have made the socket.
+        let spooled = scratch::spooled_stream(&config.clamd_temporary_folder, &config.clamd_socket, 100).await;
+        if matches!(spooled, Ok(Some(file)) if file.uid() == 0) {
             let fix = "Use the clamd.conf that `lazaretto clamd-config` writes, which has `User clamav`";
             findings.add("clamd", Level::Warning, format!("it runs as root, and parses hostile files. {fix}"));
         }
@@ -198,20 +199,4 @@ async fn clamd(config: &Config, db: &PgPool, findings: &mut Findings) -> Result<
         }
     }
     Ok(())
-}
-
-/// The owner of the file in which clamd keeps a stream. The socket's peer would not tell: systemd may have made it.
-async fn clamd_uid(config: &Config) -> Option<u32> {
-    let mut session = Session::connect(&config.clamd_socket).await.ok()?;
-    let (mut stream, size) = (session.instream().await, rand::random_range(60_000..120_000));
-    stream.send(&vec![0; size]).await;
-    for _ in 0..100 {
-        let mut files = config.clamd_temporary_folder.read_dir().ok()?.flatten().flat_map(|entry| entry.metadata());
-        if let Some(file) = files.find(|file| file.len() == size as u64) {
-            let _ = stream.finish().await;
-            return Some(file.uid());
-        }
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
-    None
 }

@@ -179,7 +179,7 @@ impl<'w, 'a> Container<'w, 'a> {
         let guessed = member.state == State::Guessed || (self.mode.guessed && member.state != State::Verified);
         let report = Part {
             size_bytes: blob.len(),
-            sha256: Some(hex(&digest)),
+            sha256: Some(hex::encode(digest)),
             unread: held.then_some(Unread::UnsupportedContainer),
             ..self.child(member.name)
         };
@@ -199,7 +199,7 @@ impl<'w, 'a> Container<'w, 'a> {
     /// Gives clamd another form of bytes that the walk opens elsewhere.
     pub fn hand_back(&mut self, name: &str, blobs: &[&Blob]) {
         let size_bytes = blobs.iter().map(|blob| blob.len()).sum();
-        let part = Part { size_bytes, sha256: Some(hex(&sha256(blobs))), ..self.child(name) };
+        let part = Part { size_bytes, sha256: Some(hex::encode(sha256(blobs))), ..self.child(name) };
         self.send(part, blobs);
     }
 
@@ -242,12 +242,4 @@ impl Found for Container<'_, '_> {
 
 fn sha256(blobs: &[&Blob]) -> [u8; 32] {
     blobs.iter().flat_map(|blob| blob.chunks()).fold(Sha256::new(), Digest::chain_update).finalize().into()
-}
-
-fn hex(digest: &[u8; 32]) -> String {
-    digest
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .map(|digit| b"0123456789abcdef"[digit as usize] as char)
-        .collect()
 }

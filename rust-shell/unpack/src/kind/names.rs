@@ -1,19 +1,31 @@
 //! The names by which an allow list or a deny list can mean a type.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::markup::{DIALECTS, XML};
 
 /// Each line holds the names of one type, and after a `<` the wider types that include it.
 const TABLES: [&str; 2] = [include_str!("table/tika.txt"), include_str!("table/more.txt")];
+
+/// For each name, all names on the lines that have it before their `<`. Every scan looks some up.
+static RELATED: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+    let mut related = HashMap::<_, Vec<_>>::new();
+    for line in TABLES.iter().flat_map(|table| table.lines()).filter(|line| !line.starts_with('#')) {
+        for name in line.split(' ').take_while(|word| *word != "<") {
+            related.entry(name).or_default().extend(line.split(' ').filter(|word| *word != "<"));
+        }
+    }
+    related
+});
 
 /// `media_type` itself, then its aliases, and its parents with theirs.
 pub fn names(media_type: &str) -> Vec<String> {
     let mut names = vec![media_type];
     let mut next = 0;
     while let Some(&name) = names.get(next) {
-        let lines = TABLES.iter().flat_map(|table| table.lines()).filter(|line| !line.starts_with('#'));
-        let lines = lines.filter(|line| line.split(' ').take_while(|word| *word != "<").any(|word| word == name));
-        for other in lines.flat_map(|line| line.split(' ')).chain(is_data_xml(name).then_some(XML)) {
-            if other != "<" && !names.contains(&other) {
+        for other in RELATED.get(name).into_iter().flatten().copied().chain(is_data_xml(name).then_some(XML)) {
+            if !names.contains(&other) {
                 names.push(other);
             }
         }

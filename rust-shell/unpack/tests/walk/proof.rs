@@ -19,12 +19,8 @@ struct Case {
     packed: Option<Vec<u8>>,
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn digest(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// What the scans of a file and of its handed-back parts find.
@@ -142,7 +138,7 @@ fn the_proof_fails_if_nothing_is_handed_back() {
 
 #[test]
 fn bytes_that_clamd_ignores_meet_its_signatures() {
-    let clamd = Clamd::start("ndb", &format!("Planted:0:*:{}\n", hex(b"line 7 of letter 1.")));
+    let clamd = Clamd::start("ndb", &format!("Planted:0:*:{}\n", hex::encode(b"line 7 of letter 1.")));
     let image = [&b"BI\n/CS /RGB\nID\n"[..], &[0xff; 24]].concat();
     for start in
         [&b"ID3"[..], b"\xff\xfb\x90", b"OggS", b".RMF", b"SQLite format 3\0", b"SIP-HIT (SIP/H", b"SYMC\x01\0", &image]

@@ -35,10 +35,6 @@ pub fn sample() -> Vec<u8> {
     attaching("/Filter/FlateDecode", &zlib(&noise(100)))
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn rc4(key: &[u8], data: &[u8]) -> Vec<u8> {
     let (mut state, mut j) = ((0..=255).collect::<Vec<u8>>(), 0);
     for i in 0..256 {
@@ -61,7 +57,8 @@ fn encrypted(password: &[u8], attachment: &[u8]) -> Vec<u8> {
     let owner = noise(32);
     let key = &Md5::digest([&[password, PADDING].concat()[..32], &owner, &(-4i32).to_le_bytes(), b"id"].concat())[..5];
     let data = rc4(&Md5::digest([key, &[5, 0, 0, 0, 0]].concat())[..10], attachment);
-    let handler = format!("<</Filter/Standard/V 1/R 2/P -4/O<{}>/U<{}>>>", hex(&owner), hex(&rc4(key, PADDING)));
+    let handler =
+        format!("<</Filter/Standard/V 1/R 2/P -4/O<{}>/U<{}>>>", hex::encode(&owner), hex::encode(rc4(key, PADDING)));
     pdf(&[b"<</EF<</F 5 0 R>>>>", &stream("", &data), handler.as_bytes()], "/Encrypt 6 0 R/ID[(id)(id)]")
 }
 
@@ -84,7 +81,7 @@ fn an_attachment_comes_out_under_any_filter() {
         ("/Subtype/Image/Fi#6cter/Fl#61teDecode", zlib(&file)),
         ("/Filter 6 0 R", zlib(&file)),
         ("/F/Fl", zlib(&file)),
-        ("/Filter[/ASCIIHexDecode 6 0 R/Fl]", (hex(&zlib(&zlib(&file))) + ">").into()),
+        ("/Filter[/ASCIIHexDecode 6 0 R/Fl]", (hex::encode(zlib(&zlib(&file))) + ">").into()),
         ("/Filter/ASCII85Decode", ascii85.chain(*b"~>").collect()),
         ("/Filter/RunLengthDecode", runs),
         ("/Filter/LZWDecode", Encoder::with_tiff_size_switch(BitOrder::Msb, 8).encode(&file).unwrap()),
