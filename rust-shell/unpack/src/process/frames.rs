@@ -107,8 +107,10 @@ impl ReportParser {
 }
 
 fn check_kind(media_type: Option<&str>, traits: &[Trait]) -> Result<(), Fault> {
-    let is_type =
-        |name: &str| name.len() <= 255 && name.contains('/') && name.bytes().all(|byte| byte.is_ascii_graphic());
+    // A type is stored and sent as a header, so it is in lower case and has no parameters.
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'A'..=b'Z' | b';');
+    let has_halves = |name: &str| name.split_once('/').is_some_and(|(kind, rest)| !kind.is_empty() && !rest.is_empty());
+    let is_type = |name: &str| name.len() <= 255 && has_halves(name) && name.bytes().all(is_plain);
     require(media_type.is_none_or(is_type), "a type is not a media type")?;
     require(traits.is_sorted_by(|a, b| a < b), "traits are repeated")
 }

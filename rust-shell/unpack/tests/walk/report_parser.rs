@@ -56,6 +56,9 @@ fn a_report_that_breaks_a_rule_is_refused() {
         part(json!({"size_bytes": u64::MAX})),
         part(json!({"sha256": "abc"})),
         part(json!({"media_type": "text/html\r\nHeader: value"})),
+        part(json!({"media_type": "text/html;charset=x"})),
+        part(json!({"media_type": "Text/plain"})),
+        part(json!({"media_type": "text/"})),
         part(json!({"traits": ["macros", "macros"]})),
         part(json!({"unread": "clean"})),
     ];
