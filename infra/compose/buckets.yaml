@@ -1,4 +1,4 @@
-# Keeps files and anchors in S3 in place of volumes. See docs/containers.md.
+# Keeps files and anchors in S3 in place of volumes. See docs/how-to/containers.md.
 
 x-store: &store
   # Parts of uploads gather on this volume, because /tmp is in memory.

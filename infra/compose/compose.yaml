@@ -1,4 +1,4 @@
-# Lazaretto on one host. See docs/containers.md.
+# Lazaretto on one host. See docs/how-to/containers.md.
 
 x-confined: &confined
   read_only: true

@@ -53,11 +53,11 @@ tests:
           - exp_labels: {severity: critical, role: emitter}
             exp_annotations:
               summary: No process runs the role emitter.
-              runbook: docs/runbook.md#a-role-is-missing
+              runbook: docs/how-to/runbook.md#a-role-is-missing
           - exp_labels: {severity: critical, role: verifier}
             exp_annotations:
               summary: No process runs the role verifier.
-              runbook: docs/runbook.md#a-role-is-missing
+              runbook: docs/how-to/runbook.md#a-role-is-missing
 
   - name: each fault that lasts fires its alert
     interval: 1m

@@ -1,4 +1,4 @@
-# For one installation. Each `runbook` is a section of docs/runbook.md.
+# For one installation. Each `runbook` is a section of docs/how-to/runbook.md.
 groups:
   - name: lazaretto-service
     rules:
@@ -15,7 +15,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No process runs the role {{ $labels.role }}."
-          runbook: docs/runbook.md#a-role-is-missing
+          runbook: docs/how-to/runbook.md#a-role-is-missing
 
       - alert: LazarettoDatabaseUnreachable
         expr: lazaretto_database_up == 0
@@ -23,7 +23,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot use the database."
-          runbook: docs/runbook.md#the-database-is-unreachable
+          runbook: docs/how-to/runbook.md#the-database-is-unreachable
 
       # On those two routes, a 503 is an answer about the chain.
       - alert: LazarettoRequestsRefused
@@ -34,14 +34,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Over 5% of requests get a 503, from overload or an outage."
-          runbook: docs/runbook.md#requests-are-refused
+          runbook: docs/how-to/runbook.md#requests-are-refused
 
       - alert: LazarettoRequestsFailing
         expr: sum by (route) (rate(lazaretto_http_requests_total{status="500"}[15m])) > 0
         labels: {severity: warning}
         annotations:
           summary: "Requests to {{ $labels.route }} end in an internal error."
-          runbook: docs/runbook.md#requests-fail
+          runbook: docs/how-to/runbook.md#requests-fail
 
       - alert: LazarettoWebhooksStuck
         expr: max(lazaretto_stuck_webhooks) > 0
@@ -49,7 +49,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A webhook endpoint is not getting its events."
-          runbook: docs/runbook.md#a-webhook-is-stuck
+          runbook: docs/how-to/runbook.md#a-webhook-is-stuck
 
   - name: lazaretto-files
     rules:
@@ -59,7 +59,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Uploads wait for a verdict longer than backlog_warn_age."
-          runbook: docs/runbook.md#the-backlog-grows
+          runbook: docs/how-to/runbook.md#the-backlog-grows
 
       - alert: LazarettoScannerUnfit
         expr: lazaretto_scanner_fit == 0
@@ -67,7 +67,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The scanner {{ $labels.instance }} is unfit, and gets no files."
-          runbook: docs/runbook.md#a-scanner-is-unfit
+          runbook: docs/how-to/runbook.md#a-scanner-is-unfit
 
       - alert: LazarettoDefinitionsStale
         expr: lazaretto_definitions_aging == 1
@@ -75,14 +75,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The definitions of {{ $labels.instance }} are older than definitions_warn_age."
-          runbook: docs/runbook.md#definitions-go-stale
+          runbook: docs/how-to/runbook.md#definitions-go-stale
 
       - alert: LazarettoScanningOff
         expr: max(lazaretto_scanning_off) == 1
         labels: {severity: critical}
         annotations:
           summary: "Policy lets files through unscanned."
-          runbook: docs/runbook.md#scanning-is-off
+          runbook: docs/how-to/runbook.md#scanning-is-off
 
       - alert: LazarettoRemovingOff
         expr: max(lazaretto_removing_off) == 1
@@ -90,7 +90,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "No bytes are being removed, not even those of deleted files."
-          runbook: docs/runbook.md#after-a-restore
+          runbook: docs/how-to/runbook.md#after-a-restore
 
       # A removal is tried again at least every 21 minutes, so one that failed only once does not last this long.
       - alert: LazarettoRemovalsFailing
@@ -99,14 +99,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The store keeps bytes that should have been removed."
-          runbook: docs/runbook.md#removals-fail
+          runbook: docs/how-to/runbook.md#removals-fail
 
       - alert: LazarettoRechecksPaused
         expr: max(lazaretto_rechecks_paused) == 1
         labels: {severity: warning}
         annotations:
           summary: "A burst of detections among clean files has paused rechecks."
-          runbook: docs/runbook.md#rechecks-are-paused
+          runbook: docs/how-to/runbook.md#rechecks-are-paused
 
       # A reason's series begins at one, which `increase` does not see.
       - alert: LazarettoFilesEndInError
@@ -118,7 +118,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Files have ended as error, with the reason {{ $labels.reason }}."
-          runbook: docs/runbook.md#files-end-as-error
+          runbook: docs/how-to/runbook.md#files-end-as-error
 
       # A file that runs out of attempts gets no last pass, so the rule above does not see it.
       - alert: LazarettoScansFaulting
@@ -130,14 +130,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Scans keep breaking off or timing out, which uses up their files' attempts."
-          runbook: docs/runbook.md#files-end-as-error
+          runbook: docs/how-to/runbook.md#files-end-as-error
 
       - alert: LazarettoObjectDamaged
         expr: sum(increase(lazaretto_damaged_objects_total[1h])) > 0
         labels: {severity: critical}
         annotations:
           summary: "A download found its object altered or missing."
-          runbook: docs/runbook.md#an-object-is-damaged
+          runbook: docs/how-to/runbook.md#an-object-is-damaged
 
   - name: lazaretto-chain
     rules:
@@ -148,14 +148,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The audit chain {{ $labels.family }} is breached."
-          runbook: docs/runbook.md#the-chain-is-breached
+          runbook: docs/how-to/runbook.md#the-chain-is-breached
 
       - alert: LazarettoChainReplaced
         expr: max by (family) (increase(lazaretto_chain_successions_total[1h])) > 0
         labels: {severity: critical}
         annotations:
           summary: "The audit chain {{ $labels.family }} was sealed, and a successor has taken its place."
-          runbook: docs/runbook.md#the-chain-was-replaced
+          runbook: docs/how-to/runbook.md#the-chain-was-replaced
 
       - alert: LazarettoChainFailing
         expr: max by (family) (lazaretto_chain_failing == 1 unless lazaretto_chain_breached == 1)
@@ -163,7 +163,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The audit chain {{ $labels.family }} is not being chained, verified or anchored."
-          runbook: docs/runbook.md#the-chain-falls-behind
+          runbook: docs/how-to/runbook.md#the-chain-falls-behind
 
       - alert: LazarettoEventsParked
         expr: max by (family) (lazaretto_chain_parked_events) > 0
@@ -171,4 +171,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Events of {{ $labels.family }} wait for an operator."
-          runbook: docs/runbook.md#events-are-parked
+          runbook: docs/how-to/runbook.md#events-are-parked

@@ -1,4 +1,4 @@
-//! The table in `docs/errors.md` is complete, and true to the code.
+//! The table in `docs/reference/errors.md` is complete, and true to the code.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ fn root() -> PathBuf {
 
 #[test]
 fn every_sqlstate_is_documented_with_its_status_and_code() {
-    let manual = std::fs::read_to_string(root().join("docs/errors.md")).unwrap();
+    let manual = std::fs::read_to_string(root().join("docs/reference/errors.md")).unwrap();
     for (sqlstate, status, code) in REFUSALS {
         assert!(manual.contains(&format!("| {status} | `{code}` | {sqlstate} |")), "{sqlstate} is not documented");
     }

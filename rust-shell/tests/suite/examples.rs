@@ -1,4 +1,4 @@
-//! Runs the examples in `docs/integrating.md`, as they stand there.
+//! Runs the examples in `docs/how-to/integrate.md`, as they stand there.
 
 use axum::response::Html;
 use axum::routing::{get, post};
@@ -10,7 +10,7 @@ use crate::support::browser::Browser;
 use crate::support::{Backend, Ran, Stack, eicar};
 
 fn examples(language: &str) -> Vec<&'static str> {
-    let page = include_str!("../../../docs/integrating.md");
+    let page = include_str!("../../../docs/how-to/integrate.md");
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)).collect()
 }
 

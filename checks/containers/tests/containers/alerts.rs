@@ -32,11 +32,12 @@ fn each_rule_fires_in_its_test() {
 
 #[test]
 fn each_rule_links_to_the_section_that_names_it() {
-    let (alerts, links, runbook) = (values("alert"), values("runbook"), read("docs/runbook.md"));
+    let (alerts, links, runbook) = (values("alert"), values("runbook"), read("docs/how-to/runbook.md"));
     assert!(!alerts.is_empty() && alerts.len() == links.len());
     for (alert, link) in alerts.iter().zip(links) {
         let section = runbook.split("\n## ").find(|section| {
-            link == format!("docs/runbook.md#{}", section.lines().next().unwrap().to_lowercase().replace(' ', "-"))
+            let heading = section.lines().next().unwrap();
+            link == format!("docs/how-to/runbook.md#{}", heading.to_lowercase().replace(' ', "-"))
         });
         assert!(section.is_some_and(|text| text.contains(&format!("`{alert}`"))), "{link} does not name {alert}");
     }

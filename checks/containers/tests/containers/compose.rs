@@ -1,4 +1,4 @@
-//! The Compose stack, brought up as docs/containers.md says.
+//! The Compose stack, brought up as docs/how-to/containers.md says.
 
 use std::collections::BTreeMap;
 use std::process::Command;

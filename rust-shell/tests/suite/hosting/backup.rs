@@ -1,4 +1,4 @@
-//! Follows `docs/backup.md`, with the database and the store taken back to different moments.
+//! Follows `docs/how-to/backup.md`, with the database and the store taken back to different moments.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use crate::support::api::{Ask, id, outcome};
 use crate::support::{Backend, Ran, eicar, minio};
 use crate::tus;
 
-const PAGE: Page = Page(include_str!("../../../../docs/backup.md"));
+const PAGE: Page = Page(include_str!("../../../../docs/how-to/backup.md"));
 
 crate::on_both_stores!(an_older_store_under_a_newer_database);
 

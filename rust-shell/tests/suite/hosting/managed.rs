@@ -1,4 +1,4 @@
-//! Follows `docs/managed.md`.
+//! Follows `docs/how-to/install.md`.
 
 use crate::support::{Ran, lazaretto};
 
@@ -24,7 +24,7 @@ mod s3 {
     use super::super::provider::Provider;
     use crate::support::{Ran, lazaretto, minio};
 
-    const GUIDE: Page = Page(include_str!("../../../../docs/managed.md"));
+    const GUIDE: Page = Page(include_str!("../../../../docs/how-to/install.md"));
 
     #[tokio::test]
     async fn the_guide_leads_from_an_empty_database_to_an_anchored_verdict() {
