@@ -60,7 +60,7 @@ add attribute opaque boolean,
 add attribute parts jsonb,
 -- For each type in the pass, every name that stands for it: its aliases, and the wider types that include it.
 add attribute type_names jsonb,
--- Worked out by _combine: the reason that counts for the whole file, and the part that gave it.
+-- Worked out by _combine_parts: the reason that counts for the whole file, and the part that gave it.
 add attribute finding text,
 add attribute part text;
 
@@ -87,5 +87,11 @@ on conflict (file_id) do update
         attempts = 0,
         claim_token = null,
         claimed_by = null;
+
+alter type quarantine.ending rename to verdict;
+alter type quarantine.verdict rename attribute ours to read_matches;
+alter type quarantine.arrival rename to new_file;
+alter table quarantine.files rename column was_held to was_blocked;
+alter index quarantine.files_held rename to files_blocked;
 
 drop function if exists quarantine._finding, quarantine._type_denied, quarantine._outcome, quarantine._settle_recheck;

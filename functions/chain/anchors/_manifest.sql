@@ -19,7 +19,7 @@ as $$
         'seq', p_instance.anchor_seq + 1,
         'instance', p_instance.instance_id,
         'family', p_instance.family,
-        'source', (chain._family(p_instance.family)).source,
+        'source', (chain._local_family(p_instance.family)).source,
         'epoch', epoch.epoch,
         'formula_version', epoch.formula_version,
         'routing_version', epoch.routing_version,
@@ -32,7 +32,8 @@ as $$
         'recovery_token', p_instance.recovery_token,
         'issued_at', chain._utc(p_issued_at)
     ) || jsonb_strip_nulls(jsonb_build_object(
-        'next_shard_count', case epoch.state when 'closing' then (chain._family(p_instance.family)).shard_count end,
+        'next_shard_count',
+        case epoch.state when 'closing' then (chain._local_family(p_instance.family)).shard_count end,
         'boundaries', proposed.boundaries,
         'succeeds', case p_instance.anchor_seq when 0 then p_instance.succeeds end
     ))

@@ -17,7 +17,7 @@ begin
 
     insert into chain.signing_keys (key_id, jwk) values (v_key_id, p_jwk) on conflict do nothing;
     if found then
-        perform chain._note('chain.key_registered', 'signing-key/' || v_key_id, p_jwk);
+        perform chain._stage_system_event('chain.key_registered', 'signing-key/' || v_key_id, p_jwk);
     elsif not exists (select from chain.signing_keys where key_id = v_key_id and valid_until is null) then
         raise exception 'the key % is not the one that signs these anchors', v_key_id
             using errcode = 'LC007',

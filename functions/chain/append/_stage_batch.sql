@@ -8,7 +8,7 @@ returns uuid[]
 language plpgsql
 as $$
 declare
-    v_rows chain.staged[] := chain._accept(p_family, p_tenant, p_submitter, p_events);
+    v_rows chain.staged[] := chain._validate_batch(p_family, p_tenant, p_submitter, p_events);
 begin
     insert into chain.staged (family, tenant, submitter, event_id, route, received_at, payload, payload_bytes)
     select family, tenant, submitter, event_id, route, received_at, payload, payload_bytes from unnest(v_rows);

@@ -18,8 +18,8 @@ set plan_cache_mode = force_generic_plan
 set jit = off
 as $$
 declare
-    v_rows chain.staged[] := chain._accept(
-        chain._open_family(p_family), chain._login_tenant(p_family), session_user, chain._as_batch(p_events)
+    v_rows chain.staged[] := chain._validate_batch(
+        chain._writable_family(p_family), chain._login_tenant(p_family), session_user, chain._as_batch(p_events)
     );
     v_canonical text[] := chain._canonical_each(array(select payload from unnest(v_rows)));
     v_epoch chain.epochs := chain._lock_active_epoch(p_family);
@@ -40,7 +40,7 @@ begin
         group by 1
         order by 1
     loop
-        v_conflicts := chain._extend(v_epoch, v_part.shard, v_part.staged, v_part.canonical);
+        v_conflicts := chain._append_to_shard(v_epoch, v_part.shard, v_part.staged, v_part.canonical);
         if v_conflicts <> '{}' then
             perform chain._refuse_conflict(v_conflicts[1]::int);
         end if;
@@ -49,7 +49,7 @@ begin
     return query
     select found.event_id, found.instance_id, found.epoch, found.shard, found.seq, found.event_hash::bytea
     from unnest(v_rows) as batch
-    cross join chain._find(batch.family, batch.tenant, batch.event_id) as found
+    cross join chain._find_event(batch.family, batch.tenant, batch.event_id) as found
     order by batch.id;
 end;
 $$;

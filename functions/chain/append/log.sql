@@ -9,7 +9,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 begin
     return (chain._stage_batch(
-        chain._open_family(p_family), chain._login_tenant(p_family), session_user, array[p_event]
+        chain._writable_family(p_family), chain._login_tenant(p_family), session_user, array[p_event]
     ))[1];
 end;
 $$;

@@ -17,11 +17,11 @@ as $$
         sum(reach.seq - anchored.seq)
     from chain.heads
     join chain.epochs using (family, instance_id, epoch)
-    cross join chain._boundary(p_last, heads) as anchored (seq)
+    cross join chain._boundary_seq(p_last, heads) as anchored (seq)
     cross join greatest(anchored.seq, case p_kind
         when 'archive_watermark' then archived_through
         -- The verifier walks all of it before it confirms, and that must not hold up the anchors for long.
-        else chain._prefix_end(
+        else chain._last_expired_seq(
             heads, purged_through, least(archived_through, purged_through + 100000 / shard_count),
             chain._purge_age(p_family)
         )

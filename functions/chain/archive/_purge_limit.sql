@@ -5,7 +5,7 @@ returns bigint
 language sql
 stable
 as $$
-    select case when anchor.confirmed_at is null then 0 else chain._boundary(anchor, p_head) end
+    select case when anchor.confirmed_at is null then 0 else chain._boundary_seq(anchor, p_head) end
     from chain._newest_anchor(p_head.instance_id, 'purge_boundary') as anchor;
 $$;
 

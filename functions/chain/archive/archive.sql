@@ -12,12 +12,12 @@ set lock_timeout = '5s'
 set jit = off
 as $$
 declare
-    v_family chain.families := chain._take_archivers_turn(p_family);
+    v_family chain.families := chain._lock_for_archiving(p_family);
     v_head chain.heads := chain._head(v_family.family, p_epoch, p_shard);
     v_through bigint;
     v_moved bigint;
 begin
-    select chain._prefix_end(v_head, v_head.archived_through, least(
+    select chain._last_expired_seq(v_head, v_head.archived_through, least(
         coalesce(verified_through, 0), anchored_through, v_head.archived_through + p_limit
     ), v_family.archive_after) into v_through
     from chain.shard_status where (instance_id, epoch, shard) = (v_head.instance_id, p_epoch, p_shard);

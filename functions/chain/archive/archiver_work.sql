@@ -19,7 +19,8 @@ as $$
         ('purge', purged_through, chain._purge_limit(heads), chain._purge_age(families))
     ) as steps (step, done, reach, age)
     where families.application is null
-        and steps.done < steps.reach and chain._prefix_end(heads, steps.done, steps.done + 1, steps.age) > steps.done;
+        and steps.done < steps.reach
+        and chain._last_expired_seq(heads, steps.done, steps.done + 1, steps.age) > steps.done;
 $$;
 
 comment on function chain.archiver_work() is

@@ -12,10 +12,10 @@ set lock_timeout = '5s'
 set jit = off
 as $$
 declare
-    v_family chain.families := chain._take_archivers_turn(p_family);
+    v_family chain.families := chain._lock_for_archiving(p_family);
     v_head chain.heads := chain._head(v_family.family, p_epoch, p_shard);
     -- Age and holds are looked at again, because either may have changed since the boundary was proposed.
-    v_through bigint := chain._prefix_end(
+    v_through bigint := chain._last_expired_seq(
         v_head, v_head.purged_through, least(chain._purge_limit(v_head), v_head.purged_through + p_limit),
         chain._purge_age(v_family)
     );

@@ -10,9 +10,9 @@ begin
     delete from chain.holds where hold_id = p_hold_id and not for_files;
     if not found then
         raise exception 'there is no hold % on events', p_hold_id using
-            errcode = 'LC016', hint = 'See chain.hold_list. A hold on files ends with `lazaretto holds release`.';
+            errcode = 'LC016', hint = 'See chain.hold_list. A legal hold ends with `lazaretto holds release`.';
     end if;
-    perform chain._note('hold.released', 'hold/' || p_hold_id, '{}');
+    perform chain._stage_system_event('hold.released', 'hold/' || p_hold_id, '{}');
 end;
 $$;
 

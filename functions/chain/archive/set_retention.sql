@@ -11,7 +11,7 @@ declare
     v_family chain.families;
     v_retention jsonb;
 begin
-    select * into v_family from chain.families where family = (chain._family(p_family)).family for no key update;
+    select * into v_family from chain.families where family = (chain._local_family(p_family)).family for no key update;
     if p_changes - '{retention_floor, archive_after, purge_after}'::text[] <> '{}' then
         raise exception 'retention has only retention_floor, archive_after and purge_after'
             using errcode = 'LC007', hint = 'The view chain.family_list shows them.';
@@ -30,7 +30,7 @@ begin
     ) into v_retention;
     perform chain._require_durations('chain.families', v_retention, 'LC007');
     if p_changes <> '{}' then
-        perform chain._note('policy.changed', 'family/' || p_family, v_retention);
+        perform chain._stage_system_event('policy.changed', 'family/' || p_family, v_retention);
     end if;
     return v_retention;
 exception when data_exception then

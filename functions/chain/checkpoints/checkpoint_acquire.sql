@@ -62,7 +62,7 @@ begin
     end if;
 
     return query
-    insert into chain.checkpoints as held (
+    insert into chain.checkpoints as existing (
         instance_id, loop, epoch, shard, token, owner, lease, acquired_at, leased_until,
         cursor_seq, cursor_hash, target_seq, target_hash, cycle_started_at, scrubbed_since
     )
@@ -84,10 +84,11 @@ begin
         cycle_started_at = excluded.cycle_started_at,
         cycle_completed_at = null
     -- Of two that both found no row, the second finds a token that it did not read.
-    where held.token = v_row.token
+    where existing.token = v_row.token
     returning
-        held.token, held.cursor_seq, held.cursor_hash::bytea, held.target_seq, held.target_hash::bytea,
-        held.trusted_anchor_seq;
+        existing.token, existing.cursor_seq, existing.cursor_hash::bytea, existing.target_seq,
+        existing.target_hash::bytea,
+        existing.trusted_anchor_seq;
 end;
 $$;
 

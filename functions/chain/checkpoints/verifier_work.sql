@@ -13,7 +13,7 @@ as $$
 begin
     return query
     select jsonb_build_object(
-        'log', chain._log_of(instances),
+        'log', chain._family_json(instances),
         'breached', breached,
         'family_due', case
             when breached then coalesce(statement_timestamp() >= family_row.acquired_at + heartbeat, true)

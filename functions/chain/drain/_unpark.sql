@@ -14,7 +14,7 @@ begin
         raise exception 'there is no parked event %', p_id
             using errcode = 'LC016', hint = 'The view chain.parked_events lists them.';
     end if;
-    perform chain._note(p_type, 'event/' || v_row.event_id, p_data || jsonb_build_object(
+    perform chain._stage_system_event(p_type, 'event/' || v_row.event_id, p_data || jsonb_build_object(
         'family', v_row.family,
         'tenant', v_row.tenant,
         'cause', v_row.cause,

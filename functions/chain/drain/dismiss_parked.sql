@@ -9,7 +9,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 begin
     perform chain._unpark(
-        p_id, 'chain.parked_dismissed', jsonb_build_object('reason', chain._statement('reason', p_reason))
+        p_id, 'chain.parked_dismissed', jsonb_build_object('reason', chain._justification('reason', p_reason))
     );
 end;
 $$;

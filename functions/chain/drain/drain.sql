@@ -18,14 +18,14 @@ as $$
 declare
     c_batch_bytes constant int := 2 * 1024 * 1024;
     v_epoch chain.epochs := chain._lock_active_epoch(p_family);
-    v_places tid[];
+    v_ctids tid[];
     v_rows chain.staged[];
 begin
-    v_places := array(
-        select place from (
-            select place, sum(payload_bytes) over (rows unbounded preceding) - payload_bytes as bytes_before
+    v_ctids := array(
+        select row_ctid from (
+            select row_ctid, sum(payload_bytes) over (rows unbounded preceding) - payload_bytes as bytes_before
             from (
-                select ctid as place, payload_bytes from chain.staged
+                select ctid as row_ctid, payload_bytes from chain.staged
                 where family = p_family and id >= p_from_id and route % v_epoch.shard_count = p_shard
                     and v_epoch.epoch is not null
                 order by id
@@ -35,13 +35,13 @@ begin
         ) as sized
         where bytes_before < c_batch_bytes
     );
-    if v_places = '{}' then
+    if v_ctids = '{}' then
         return 0;
     end if;
 
-    with taken as (delete from chain.staged where ctid = any(v_places) returning id, staged)
+    with taken as (delete from chain.staged where ctid = any(v_ctids) returning id, staged)
     select array(select staged from taken order by id) into v_rows;
-    perform chain._drain_rows(v_epoch, p_shard, v_rows);
+    perform chain._append_or_park(v_epoch, p_shard, v_rows);
     return cardinality(v_rows);
 end;
 $$;

@@ -9,10 +9,10 @@ set search_path = pg_catalog, pg_temp
 set lock_timeout = '5s'
 as $$
 declare
-    v_shard_count int := coalesce(p_shard_count, (chain._family(p_family)).shard_count);
+    v_shard_count int := coalesce(p_shard_count, (chain._local_family(p_family)).shard_count);
     v_epoch int;
 begin
-    perform chain._family(p_family);
+    perform chain._local_family(p_family);
     if v_shard_count not between 1 and 64 then
         raise exception 'a family has 1 to 64 shards' using errcode = 'LC007', hint = 'Leave it out to keep the count.';
     elsif not (select passing from chain.status where family = p_family) then
@@ -29,7 +29,7 @@ begin
     end if;
 
     update chain.families set shard_count = v_shard_count where family = p_family;
-    perform chain._note('chain.epoch_closing', 'family/' || p_family, jsonb_build_object(
+    perform chain._stage_system_event('chain.epoch_closing', 'family/' || p_family, jsonb_build_object(
         'epoch', v_epoch, 'next_shard_count', v_shard_count
     ));
     return v_epoch;

@@ -11,13 +11,13 @@ as $$
 declare
     v_rule text;
 begin
-    perform chain._open_family(p_family);
+    perform chain._writable_family(p_family);
     if not exists (select from pg_roles where rolname = p_login) then
         raise exception 'there is no login %', p_login using errcode = 'LC007', hint = 'Create the role first.';
     end if;
     insert into chain.loggers (login, family, tenant) values (p_login, p_family, p_tenant)
     on conflict (login, family) do update set tenant = excluded.tenant;
-    perform chain._note(
+    perform chain._stage_system_event(
         'chain.logger_bound', 'family/' || p_family, jsonb_build_object('login', p_login, 'tenant', p_tenant)
     );
 exception when integrity_constraint_violation then

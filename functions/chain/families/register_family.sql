@@ -12,7 +12,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_audit chain.families := chain._family('audit');
+    v_audit chain.families := chain._local_family('audit');
     v_family chain.families;
     v_rule text;
 begin
@@ -28,7 +28,7 @@ begin
             using errcode = 'LC007', hint = 'The rules of a family never change. Choose another name.';
     end if;
     perform chain._require_durations('chain.families', to_jsonb(v_family), 'LC007');
-    perform chain._note('chain.family_registered', 'family/' || p_family, to_jsonb(v_family));
+    perform chain._stage_system_event('chain.family_registered', 'family/' || p_family, to_jsonb(v_family));
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
     perform chain._refuse_broken_rule(v_rule, 'LC007');

@@ -27,7 +27,8 @@ begin
         delete from chain.policy;
         insert into chain.policy select v_new.*;
         perform chain._require_durations('chain.policy', to_jsonb(v_new), 'LC007');
-        perform chain._note('policy.changed', 'policy/chain', jsonb_object_agg(key, to_jsonb(v_new) -> key))
+        perform chain._stage_system_event('policy.changed', 'policy/chain',
+            jsonb_object_agg(key, to_jsonb(v_new) -> key))
         from jsonb_object_keys(p_changes) as key;
     end if;
     return to_jsonb(v_new) - 'only_row';

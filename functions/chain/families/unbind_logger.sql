@@ -12,7 +12,9 @@ begin
     if not found then
         return false;
     end if;
-    perform chain._note('chain.logger_unbound', 'family/' || p_family, jsonb_build_object('login', p_login));
+    perform chain._stage_system_event(
+        'chain.logger_unbound', 'family/' || p_family, jsonb_build_object('login', p_login)
+    );
     return true;
 end;
 $$;

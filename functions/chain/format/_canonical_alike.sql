@@ -16,12 +16,12 @@ declare
     v_inner record := chain._shared_keys(v_sample, 'strict $[*] ? (@.type() == "object").* ? (@.type() == "object")');
 begin
     return array(
-        select case when chain._has_only(item, v_outer.keys) then '{' || array_to_string(array(
-            select label || case when chain._has_only(field, v_inner.keys) then '{' || array_to_string(array(
+        select case when chain._has_only_keys(item, v_outer.keys) then '{' || array_to_string(array(
+            select label || case when chain._has_only_keys(field, v_inner.keys) then '{' || array_to_string(array(
                 select label || chain._canonical(value)
-                from chain._pick(field, v_inner.keys, v_inner.labels) as members (label, value)
+                from chain._members_by_keys(field, v_inner.keys, v_inner.labels) as members (label, value)
             ), ',') || '}' else chain._canonical(field) end
-            from chain._pick(item, v_outer.keys, v_outer.labels) as fields (label, field)
+            from chain._members_by_keys(item, v_outer.keys, v_outer.labels) as fields (label, field)
         ), ',') || '}' else chain._canonical(item) end
         from unnest(p_values) as item
     );

@@ -35,7 +35,7 @@ begin
     returning * into v_incident;
 
     if v_incident.detected_at = v_now then
-        perform chain._note('chain.breached', 'incident/' || v_incident.incident_id, jsonb_build_object(
+        perform chain._stage_system_event('chain.breached', 'incident/' || v_incident.incident_id, jsonb_build_object(
             'family', family, 'kind', p_kind, 'loop', p_loop, 'epoch', p_epoch, 'shard', p_shard
         ))
         from chain.instances where instance_id = v_instance_id;

@@ -9,8 +9,8 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_reason text := chain._statement('reason', p_reason);
-    v_evidence text := chain._statement('evidence', p_evidence);
+    v_reason text := chain._justification('reason', p_reason);
+    v_evidence text := chain._justification('evidence', p_evidence);
     v_incident chain.incidents;
     v_job_id uuid;
 begin
@@ -47,7 +47,7 @@ begin
     delete from chain.checkpoints
     where instance_id = v_incident.instance_id and loop = 'scrub' and cycle_completed_at is null;
 
-    perform chain._note('chain.incident_resolved', 'incident/' || p_incident_id, jsonb_build_object(
+    perform chain._stage_system_event('chain.incident_resolved', 'incident/' || p_incident_id, jsonb_build_object(
         'kind', v_incident.kind,
         'job_id', v_job_id,
         'reason_sha256', chain._digest(v_reason),

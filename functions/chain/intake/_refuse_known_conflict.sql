@@ -11,7 +11,7 @@ as $$
 declare
     v_ids uuid[] := chain._event_ids(p_rows);
 begin
-    if chain._all_new(v_ids) and not exists (select from chain.staged where event_id = any(v_ids)) then
+    if chain._ids_are_new(v_ids) and not exists (select from chain.staged where event_id = any(v_ids)) then
         return;
     end if;
     perform chain._refuse_conflict(batch.id::int)
@@ -19,7 +19,7 @@ begin
         select *, first_value(payload) over (partition by event_id order by id) as first_payload from unnest(p_rows)
     ) as batch
     where batch.payload <> coalesce(
-        (select chained.payload from chain._find(batch.family, batch.tenant, batch.event_id) as chained limit 1),
+        (select chained.payload from chain._find_event(batch.family, batch.tenant, batch.event_id) as chained limit 1),
         (
             select waiting.payload from chain._find_staged(batch.family, batch.tenant, batch.event_id) as waiting
             order by waiting.id limit 1

@@ -32,7 +32,7 @@ begin
     loop
         v_path := chain._unsafe_number(v_child);
         if v_path is not null then
-            return chain._pointer(v_step) || v_path;
+            return chain._json_pointer(v_step) || v_path;
         end if;
     end loop;
     return null;

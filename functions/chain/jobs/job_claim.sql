@@ -42,7 +42,7 @@ begin
         limit 1
         for update skip locked
     )
-    returning jobs.token, jobs.loop, chain._log_of(instances), jobs.targets;
+    returning jobs.token, jobs.loop, chain._family_json(instances), jobs.targets;
 end;
 $$;
 

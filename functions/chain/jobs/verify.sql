@@ -7,7 +7,7 @@ language sql
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-    select chain._job_request(p_family, p_loop, 'login:' || session_user);
+    select chain._request_job(p_family, p_loop, 'login:' || session_user);
 $$;
 
 comment on function chain.verify(text, text) is

@@ -7,7 +7,7 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-    select chain._job(p_job_id, 'login:' || session_user);
+    select chain._job_json(p_job_id, 'login:' || session_user);
 $$;
 
 comment on function chain.verify_job(uuid) is

@@ -44,7 +44,7 @@ as $$
                     greatest(live.last_seq, archive.last_seq)
                 )).event_hash, 'hex')
             )
-            from chain._segments(p_family) as segment
+            from chain._shards_with_rows(p_family) as segment
             cross join lateral (
                 select min(seq) as first_seq, max(seq) as last_seq from chain.events
                 where family = p_family

@@ -7,7 +7,7 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-    select chain._log_of(instances) || jsonb_build_object(
+    select chain._family_json(instances) || jsonb_build_object(
         'backlog', (select count(*) from chain.staged where family = p_family),
         'oldest_staged_at', (select min(received_at) from chain.staged where family = p_family),
         'parked', (select count(*) from chain.parked where family = p_family)

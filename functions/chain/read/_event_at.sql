@@ -9,7 +9,7 @@ returns chain.events
 language sql
 stable
 as $$
-    select * from chain._retained()
+    select * from chain._all_events()
     where (family, instance_id, epoch, shard, seq) = (p_family, p_instance_id, p_epoch, p_shard, p_seq);
 $$;
 

@@ -12,4 +12,4 @@ as $$
 $$;
 
 comment on function chain._find_staged(text, text, uuid) is
-'A tenant''s staged rows with an event id. The offset does what it does in chain._find.';
+'A tenant''s staged rows with an event id. The offset does what it does in chain._find_event.';

@@ -20,7 +20,7 @@ begin
         || case when (event).seq is null then '{"position": null}' else '{}' end::jsonb
     from (
         (
-            select log as event from chain._retained() as log
+            select log as event from chain._all_events() as log
             where (resource, tenant, family) = (p_resource, p_tenant, p_family)
                 and occurred_at >= v_after and (occurred_at, event_id) > (v_after, v_after_id)
             order by occurred_at, event_id
@@ -41,7 +41,7 @@ begin
             limit p_limit
         ) as waiting
     ) as events
-    left join chain._anchored(p_family)
+    left join chain._anchored_seqs(p_family)
         on (instance_id, epoch, shard) = ((event).instance_id, (event).epoch, (event).shard)
     order by (event).occurred_at, (event).event_id
     limit p_limit;

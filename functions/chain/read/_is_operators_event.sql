@@ -14,8 +14,8 @@ begin
         when 'policy' then p_resource <> 'policy'
         -- Only the first event of a hold or an endpoint says whose it is.
         else split_part(p_type, '.', 1) in ('hold', 'webhook') and exists (
-            select from chain._retained()
-            where (resource, tenant, family) = (p_resource, 'default', 'files')
+            select from chain._all_events()
+            where (resource, tenant, family) = (p_resource, 'default', (chain._internal_family()).family)
                 and (payload -> 'data' ? 'family' or payload -> 'data' @> '{"for_operators": true}')
         )
     end;
@@ -23,4 +23,4 @@ end;
 $$;
 
 comment on function chain._is_operators_event(text, text) is
-'Whether an event of the family files, stored under the tenant default, is about the installation and not that tenant.';
+'Whether an internal event that is stored under the tenant default is about the installation and not that tenant.';

@@ -35,7 +35,7 @@ as $$
             select to_jsonb(foreign_objects) from chain.foreign_objects where acknowledged_at is not null
         )
     )
-    from chain._family(p_family);
+    from chain._local_family(p_family);
 $$;
 
 comment on function chain.export_header(text) is

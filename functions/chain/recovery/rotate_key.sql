@@ -34,7 +34,7 @@ begin
         and not exists (select from chain.signing_keys where key_id = v_new_key_id);
     if found then
         insert into chain.signing_keys (key_id, jwk) values (v_new_key_id, p_new_jwk);
-        perform chain._note('chain.key_rotated', 'signing-key/' || v_new_key_id, jsonb_build_object(
+        perform chain._stage_system_event('chain.key_rotated', 'signing-key/' || v_new_key_id, jsonb_build_object(
             'from', p_old_key_id, 'jwk', p_new_jwk
         ));
     end if;

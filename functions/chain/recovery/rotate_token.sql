@@ -10,12 +10,12 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_reason text := chain._statement('reason', p_reason);
+    v_reason text := chain._justification('reason', p_reason);
     v_instance chain.instances;
     v_withdrawn bytea;
     v_new_token uuid;
 begin
-    perform chain._family(p_family);
+    perform chain._local_family(p_family);
     if p_incident_id is not null and not exists (select from chain.incidents where incident_id = p_incident_id) then
         raise exception 'there is no incident %', p_incident_id
             using errcode = 'LC016', hint = '`lazaretto incidents list --all` shows them.';
@@ -44,7 +44,7 @@ begin
 
         insert into chain.token_rotations (old_token, new_token, instance_id, incident_id, reason)
         values (p_old_token, v_instance.recovery_token, v_instance.instance_id, p_incident_id, v_reason);
-        perform chain._note('chain.token_rotated', 'family/' || p_family, jsonb_build_object(
+        perform chain._stage_system_event('chain.token_rotated', 'family/' || p_family, jsonb_build_object(
             'incident_id', p_incident_id,
             'reason_sha256', chain._digest(v_reason),
             'withdrawn_manifest', encode(v_withdrawn, 'hex')

@@ -10,7 +10,7 @@ set search_path = pg_catalog, pg_temp
 set lock_timeout = '5s'
 as $$
 declare
-    v_reason text := chain._statement('reason', p_reason);
+    v_reason text := chain._justification('reason', p_reason);
     v_kind text;
     v_old chain.instances;
     v_new chain.instances;
@@ -63,7 +63,7 @@ begin
         resolution_evidence = concat('Sealed as breached', ', and succeeded by the instance ' || v_new.instance_id)
     where instance_id = v_old.instance_id and resolved_at is null;
 
-    perform chain._note('chain.succeeded', 'family/' || v_old.family, jsonb_build_object(
+    perform chain._stage_system_event('chain.succeeded', 'family/' || v_old.family, jsonb_build_object(
         'sealed', v_old.instance_id, 'successor', v_new.instance_id
     ) || coalesce(v_new.succeeds, '{}'));
     return v_new.instance_id;

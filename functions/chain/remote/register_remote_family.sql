@@ -21,7 +21,7 @@ begin
         raise exception 'the family % exists', v_family
             using errcode = 'LC007', hint = 'Choose another name for the application.';
     end if;
-    perform chain._note('chain.family_registered', 'family/' || v_family, jsonb_build_object(
+    perform chain._stage_system_event('chain.family_registered', 'family/' || v_family, jsonb_build_object(
         'application', p_application, 'remote_family', p_remote_family
     ));
     return v_family;

@@ -18,7 +18,7 @@ begin
         raise exception 'there is no such remote family, or it has been verified'
             using errcode = 'LC007', hint = 'A family that has been seen stays for good.';
     end if;
-    perform chain._note('chain.family_unregistered', 'family/' || v_family, '{}');
+    perform chain._stage_system_event('chain.family_unregistered', 'family/' || v_family, '{}');
 end;
 $$;
 

@@ -8,7 +8,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_reason text := chain._statement('reason', p_reason);
+    v_reason text := chain._justification('reason', p_reason);
     v_missing bigint;
     v_object chain.foreign_objects;
 begin
@@ -25,12 +25,12 @@ begin
         where object_id = any(p_object_ids) and acknowledged_at is null
         returning *
     loop
-        perform chain._note('chain.object_acknowledged', 'foreign-object/' || v_object.object_id, jsonb_build_object(
-            'family', v_object.family,
-            'path_sha256', chain._digest(v_object.path),
-            'version', v_object.version,
-            'reason_sha256', chain._digest(v_reason)
-        ));
+        perform chain._stage_system_event(
+            'chain.object_acknowledged', 'foreign-object/' || v_object.object_id, jsonb_build_object(
+                'family', v_object.family, 'path_sha256', chain._digest(v_object.path), 'version', v_object.version,
+                'reason_sha256', chain._digest(v_reason)
+            )
+        );
     end loop;
 end;
 $$;

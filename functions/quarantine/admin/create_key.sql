@@ -19,7 +19,7 @@ begin
     values (p_tenant, p_name, sha256(convert_to(secret, 'UTF8')), p_scopes)
     returning api_keys.id into id;
 
-    perform quarantine._stage(
+    perform quarantine._stage_event(
         p_tenant, quarantine._operator(), 'key.created', 'key/' || id, jsonb_build_object('scopes', p_scopes)
     );
     return next;

@@ -13,7 +13,7 @@ begin
     if not found then
         raise exception 'the tenant % exists already', p_name using errcode = 'LZ910', hint = 'Choose another name.';
     end if;
-    perform quarantine._stage(p_name, quarantine._operator(), 'tenant.created', 'tenant/' || p_name, '{}');
+    perform quarantine._stage_event(p_name, quarantine._operator(), 'tenant.created', 'tenant/' || p_name, '{}');
 exception when integrity_constraint_violation then
     get stacked diagnostics v_rule = constraint_name;
     perform chain._refuse_broken_rule(v_rule, 'LZ910');

@@ -16,7 +16,7 @@ begin
         raise exception 'there is no active key %', p_key_id
             using errcode = 'LZ910', hint = 'See `lazaretto keys list`.';
     end if;
-    perform quarantine._stage(v_tenant, quarantine._operator(), 'key.revoked', 'key/' || p_key_id, '{}');
+    perform quarantine._stage_event(v_tenant, quarantine._operator(), 'key.revoked', 'key/' || p_key_id, '{}');
 end;
 $$;
 

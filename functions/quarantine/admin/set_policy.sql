@@ -15,9 +15,9 @@ declare
     v_rule text;
 begin
     select * into v_old from quarantine.policy for update;
-    perform quarantine._notice_recovery();
+    perform quarantine._detect_recovery();
     v_old.removing := (select removing from quarantine.current_policy);
-    perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'only_row');
+    perform quarantine._require_known_settings(p_changes, to_jsonb(v_old) - 'only_row');
     perform chain._require_clear_units('quarantine.policy', p_changes, 'LZ910');
 
     v_new := jsonb_populate_record(v_old, (select jsonb_object_agg(key, case
@@ -90,7 +90,7 @@ begin
         delete from quarantine.rechecks where due_at is null;
     end if;
 
-    perform quarantine._stage('default', v_caller, 'policy.changed', 'policy', v_changes);
+    perform quarantine._stage_event('default', v_caller, 'policy.changed', 'policy', v_changes);
 exception
     when not_null_violation then
         raise exception 'only a keep time may be null' using errcode = 'LZ910', hint = 'Nothing was changed.';

@@ -16,7 +16,7 @@ begin
     if not found then
         raise exception 'there is no tenant %', p_name using errcode = 'LZ910', hint = 'See `lazaretto tenants list`.';
     end if;
-    perform quarantine._require_known(p_changes, to_jsonb(v_old) - 'name' - 'created_at');
+    perform quarantine._require_known_settings(p_changes, to_jsonb(v_old) - 'name' - 'created_at');
     v_new := jsonb_populate_record(v_old, p_changes);
     if jsonb_typeof(p_changes -> 'role_names') = 'object' then
         v_new.role_names := jsonb_strip_nulls(v_old.role_names || v_new.role_names);
@@ -36,7 +36,7 @@ begin
         folders_claim = v_new.folders_claim
     where name = p_name;
 
-    perform quarantine._stage(
+    perform quarantine._stage_event(
         p_name, quarantine._operator(), 'tenant.changed', 'tenant/' || p_name,
         to_jsonb(v_new) - '{name, created_at, jwks}'::text[]
             || jsonb_build_object('jwks_sha256', chain._digest(v_new.jwks::text))

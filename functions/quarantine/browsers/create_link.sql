@@ -13,7 +13,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
-    v_file quarantine.files := quarantine._find(p_file_id, v_caller);
+    v_file quarantine.files := quarantine._find_file(p_file_id, v_caller);
     v_link quarantine.links;
 begin
     perform quarantine._require_downloadable(v_file, v_caller);
@@ -27,7 +27,7 @@ begin
     returning * into v_link;
 
     expires_at := chain._utc(v_link.expires_at);
-    perform quarantine._announce(
+    perform quarantine._stage_file_event(
         v_file, v_caller, 'file.link_created', jsonb_build_object('link', v_link.id, 'expires_at', expires_at)
     );
     return next;

@@ -34,7 +34,7 @@ begin
     )
     returning * into v_ticket;
 
-    perform quarantine._stage(
+    perform quarantine._stage_event(
         v_caller.tenant, v_caller, 'key.ticket_created', 'ticket/' || v_ticket.id, jsonb_build_object(
             'max_bytes', v_ticket.max_bytes,
             'max_files', v_ticket.max_files,

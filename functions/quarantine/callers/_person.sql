@@ -19,7 +19,7 @@ begin
 
     -- Identity providers leave an empty list out, so a missing claim means no folder at all.
     if v_tenant.folders_claim is not null then
-        v_folders := quarantine._texts(quarantine._claim_value(p_claims, v_tenant.folders_claim));
+        v_folders := quarantine._json_strings(quarantine._claim_value(p_claims, v_tenant.folders_claim));
     elsif p_claims ? 'folders' then
         raise exception 'the actor token has a claim folders, but this tenant does not confine people to folders'
             using errcode = 'LZ003', hint = format(
@@ -34,8 +34,8 @@ begin
         true,
         array(
             select role from unnest('{caseworker, supervisor, admin, auditor}'::text[]) as role
-            where quarantine._texts(coalesce(v_tenant.role_names -> role, to_jsonb(role)))
-                && quarantine._texts(quarantine._claim_value(p_claims, v_tenant.roles_claim))
+            where quarantine._json_strings(coalesce(v_tenant.role_names -> role, to_jsonb(role)))
+                && quarantine._json_strings(quarantine._claim_value(p_claims, v_tenant.roles_claim))
         ),
         case when '*' <> all(v_folders) then v_folders end,
         null::uuid

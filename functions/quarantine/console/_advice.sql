@@ -7,13 +7,14 @@ language sql
 stable
 as $$
     select case
-        when quarantine._standing(p_file) = 'infected_upload'
+        when quarantine._display_status(p_file) = 'infected_upload'
             then 'Nobody can release it. Do not have the same file sent again: ask the sender for a clean copy.'
-        when quarantine._standing(p_file) = 'receiving' then 'It will be scanned once the sender has sent all of it.'
+        when quarantine._display_status(p_file) = 'receiving'
+            then 'It will be scanned once the sender has sent all of it.'
         when not p_file.final and p_file.ever_infected
             then 'An earlier scan found malware in it. Nobody can open it unless the new scan is clean.'
         when not p_file.final then 'Nobody can open it until the scan has passed.'
-        when not quarantine._is_held(p_file) then null
+        when not quarantine._is_blocked(p_file) then null
         when p_file.ever_infected and p_file.scan_status <> 'infected' and p_file.bytes_removed_at is null
             then 'An earlier scan found malware in it, so only a clean scan can release it. A supervisor can scan it '
                 'again.'

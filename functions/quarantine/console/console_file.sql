@@ -11,11 +11,11 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
-    v_file quarantine.files := quarantine._find(p_file_id, v_caller);
+    v_file quarantine.files := quarantine._find_file(p_file_id, v_caller);
 begin
     return json_build_object(
-        'file', quarantine._present(v_file, v_caller),
-        'standing', quarantine._standing(v_file),
+        'file', quarantine._file_json(v_file, v_caller),
+        'standing', quarantine._display_status(v_file),
         'advice', quarantine._advice(v_file, v_caller),
         'actions', quarantine._actions(v_file, v_caller),
         'queued', v_file.due_at is not null,

@@ -26,22 +26,22 @@ begin
     end if;
 
     return (
-        with mine as not materialized (
+        with visible as not materialized (
             select * from quarantine.files
             where tenant = v_caller.tenant and (v_caller.folders is null or folder = any(v_caller.folders))
         ),
         not_clean as (
-            select width_bucket(id, v_first_ids) - 1 as day, scan_status as kind, count(*) as files from mine
+            select width_bucket(id, v_first_ids) - 1 as day, scan_status as kind, count(*) as files from visible
             where scan_status in ('pending', 'skipped', 'error', 'infected') and id >= v_first_ids[1]
             group by 1, 2
             union all
-            select width_bucket(id, v_first_ids) - 1, 'infected_upload', count(*) from mine
+            select width_bucket(id, v_first_ids) - 1, 'infected_upload', count(*) from visible
             where upload_state = 'failed' and ever_infected and id >= v_first_ids[1]
             group by 1
         )
         select json_build_object(
-            'held', (select count(*) from mine where quarantine._is_held(mine)),
-            'flagged', (select count(*) from mine where acceptance_revoked_at is not null and deleted_at is null),
+            'held', (select count(*) from visible where quarantine._is_blocked(visible)),
+            'flagged', (select count(*) from visible where acceptance_revoked_at is not null and deleted_at is null),
             'waiting', waiting.files,
             'waiting_since', chain._utc(waiting.since),
             'late', coalesce(now() - waiting.live_since > (select backlog_warn_age from quarantine.policy), false),
@@ -70,7 +70,7 @@ begin
         from quarantine.backlog,
             (
                 select count(*) as files, min(queued_at) as since, min(queued_at) filter (where not bulk) as live_since
-                from mine where due_at is not null
+                from visible where due_at is not null
             ) as waiting
     );
 end;

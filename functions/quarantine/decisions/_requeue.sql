@@ -39,8 +39,10 @@ begin
     if found then
         delete from quarantine.deletions where file_id = v_file.id;
         delete from quarantine.file_contents where file_id = v_file.id;
-        perform quarantine._announce(v_file, p_caller, 'file.scan_requeued', jsonb_build_object('cause', p_cause));
-        perform quarantine._announce_revocation(p_file, v_file, p_caller, p_cause);
+        perform quarantine._stage_file_event(
+            v_file, p_caller, 'file.scan_requeued', jsonb_build_object('cause', p_cause)
+        );
+        perform quarantine._stage_revocation(p_file, v_file, p_caller, p_cause);
     end if;
     return v_file;
 end;

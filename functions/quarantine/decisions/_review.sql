@@ -18,7 +18,7 @@ begin
         raise exception 'the reason has % characters, and may have 500', length(v_reason)
             using errcode = 'LZ015', hint = 'Shorten it.';
     end if;
-    v_before := quarantine._lock(p_file_id, p_revision, p_caller);
+    v_before := quarantine._lock_file(p_file_id, p_revision, p_caller);
 
     update quarantine.files
     set review_status = p_status,
@@ -33,12 +33,12 @@ begin
 
     if not found then
         perform quarantine._require_viewable(v_before);
-        return quarantine._present(v_before, p_caller);
+        return quarantine._file_json(v_before, p_caller);
     end if;
-    perform quarantine._announce(
+    perform quarantine._stage_file_event(
         v_file, p_caller, 'file.' || p_status, jsonb_build_object('reason_sha256', chain._digest(v_reason))
     );
-    return quarantine._present(v_file, p_caller);
+    return quarantine._file_json(v_file, p_caller);
 end;
 $$;
 

@@ -16,7 +16,7 @@ declare
     v_file quarantine.files;
 begin
     perform quarantine._require_right(v_caller, 'override');
-    v_before := quarantine._lock(p_file_id, p_revision, v_caller);
+    v_before := quarantine._lock_file(p_file_id, p_revision, v_caller);
 
     update quarantine.files
     set overridden_by = v_caller.actor, overridden_at = now(), override_reason = v_reason, revision = revision + 1
@@ -28,10 +28,10 @@ begin
     returning * into v_file;
 
     if found then
-        perform quarantine._announce(v_file, v_caller, 'file.scan_overridden', jsonb_build_object(
+        perform quarantine._stage_file_event(v_file, v_caller, 'file.scan_overridden', jsonb_build_object(
             'reason_sha256', chain._digest(v_reason)
         ));
-        return quarantine._present(v_file, v_caller);
+        return quarantine._file_json(v_file, v_caller);
     elsif v_before.uploaded_by = v_caller.actor then
         raise exception 'the uploader of a file cannot release it'
             using errcode = 'LZ007', hint = 'Ask another supervisor.';

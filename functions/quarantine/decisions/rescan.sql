@@ -17,10 +17,10 @@ begin
     if v_caller.is_person then
         perform quarantine._require_right(v_caller, 'rescan');
     end if;
-    v_before := quarantine._lock(p_file_id, p_revision, v_caller);
+    v_before := quarantine._lock_file(p_file_id, p_revision, v_caller);
     v_file := quarantine._requeue(v_before, v_caller, 'rescan', p_bulk => false);
     if v_file.id is not null then
-        return quarantine._present(v_file, v_caller);
+        return quarantine._file_json(v_file, v_caller);
     elsif not v_before.final then
         raise exception 'the file is already waiting for its scan' using errcode = 'LZ021', hint = 'Wait for it.';
     end if;

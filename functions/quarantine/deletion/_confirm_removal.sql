@@ -13,7 +13,7 @@ begin
     where id = p_file_id and removal_pending and not exists (select from quarantine.deletions where file_id = p_file_id)
     returning * into v_file;
     if found then
-        perform quarantine._announce(
+        perform quarantine._stage_file_event(
             v_file, quarantine._service('scanner'), 'file.bytes_removed', jsonb_build_object('cause', p_cause)
         );
     end if;

@@ -30,8 +30,8 @@ begin
     if found then
         delete from quarantine.uploads where file_id = v_file.id;
         delete from quarantine.file_contents where file_id = v_file.id;
-        perform quarantine._announce(v_file, p_caller, 'file.deleted');
-        perform quarantine._announce_revocation(p_file, v_file, p_caller, 'deleted');
+        perform quarantine._stage_file_event(v_file, p_caller, 'file.deleted');
+        perform quarantine._stage_revocation(p_file, v_file, p_caller, 'deleted');
         perform quarantine._queue_deletion(v_file, 'deleted');
         update quarantine.deletions set folder_sha256 = sha256(convert_to(p_file.folder, 'UTF8'))
         where file_id = v_file.id;
@@ -46,4 +46,4 @@ end;
 $$;
 
 comment on function quarantine._delete is
-'Deletes a locked file, unless it is under a legal hold. Call _await_holds before locking it.';
+'Deletes a locked file, unless it is under a legal hold. Call _lock_out_new_holds before locking it.';

@@ -11,8 +11,8 @@ as $$
 declare
     v_due record;
 begin
-    perform quarantine._await_holds();
-    perform quarantine._notice_recovery();
+    perform quarantine._lock_out_new_holds();
+    perform quarantine._detect_recovery();
     perform quarantine._hold_events();
     for v_due in
         select object_key, file_id from quarantine.pending_deletions

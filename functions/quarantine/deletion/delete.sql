@@ -11,8 +11,8 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'delete');
 begin
-    perform quarantine._await_holds();
-    perform quarantine._delete(quarantine._lock(p_file_id, p_revision, v_caller), v_caller);
+    perform quarantine._lock_out_new_holds();
+    perform quarantine._delete(quarantine._lock_file(p_file_id, p_revision, v_caller), v_caller);
 end;
 $$;
 

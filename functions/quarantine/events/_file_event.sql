@@ -9,7 +9,7 @@ language plpgsql
 stable
 as $$
 begin
-    return (p_file.tenant, p_caller.submitter, quarantine._event(
+    return (p_file.tenant, p_caller.submitter, quarantine._event_payload(
         p_caller,
         p_type,
         'file/' || p_file.id,

@@ -10,7 +10,7 @@ stable
 set jit = off
 as $$
 declare
-    v_page record := chain._feed(p_caller.tenant, p_after, p_limit);
+    v_page record := quarantine._feed_events(p_caller.tenant, p_after, p_limit);
     v_without_roles quarantine.caller := quarantine._service('feed');
 begin
     return json_build_object('next', v_page.next_cursor, 'more', v_page.more, 'items', array(
@@ -26,7 +26,7 @@ begin
         from rows from (unnest(v_page.cursors), unnest(v_page.events)) with ordinality as listed (cursor),
             substr(payload ->> 'resource', length('file/') + 1) as file_id
         where p_caller.folders is null
-            or (select quarantine._visible(files, p_caller) from quarantine.files where id = file_id::uuid)
+            or (select quarantine._is_visible(files, p_caller) from quarantine.files where id = file_id::uuid)
         order by listed.ordinality
     ));
 end;

@@ -9,7 +9,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 begin
-    select * into place, tenants from chain._news(p_since);
+    select * into place, tenants from quarantine._changed_tenants(p_since);
 end;
 $$;
 

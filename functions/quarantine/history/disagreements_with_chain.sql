@@ -9,10 +9,10 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-    with told as (
+    with latest as (
         select distinct on (resource) resource, tenant, data
         from (
-            select resource, tenant, payload from chain._retained() where family = 'files'
+            select resource, tenant, payload from chain._all_events() where family = 'files'
             union all
             select payload ->> 'resource', tenant, payload from chain.staged where family = 'files'
         ) as events
@@ -28,17 +28,17 @@ as $$
                 -- A purge may have taken the event that told of the row as it is.
                 when coalesce((data ->> 'revision')::bigint, 0) < files.revision
                     and exists (select from chain.heads where family = 'files' and purged_through > 0) then null
-                when told.resource is null then case when upload_state <> 'receiving' then 'row_without_event' end
-                when told.tenant <> files.tenant or not data @> jsonb_strip_nulls(jsonb_build_object(
+                when latest.resource is null then case when upload_state <> 'receiving' then 'row_without_event' end
+                when latest.tenant <> files.tenant or not data @> jsonb_strip_nulls(jsonb_build_object(
                     'viewable', viewable,
                     'scan_status', scan_status,
                     'review_status', review_status,
                     'sha256', case when data ? 'sha256' then encode(files.sha256, 'hex') end
                 )) or (data ->> 'revision')::bigint > files.revision then 'row_disagrees_with_chain'
             end as finding,
-            coalesce(files.id, substr(told.resource, 6)::uuid) as file_id,
+            coalesce(files.id, substr(latest.resource, 6)::uuid) as file_id,
             files.object_key
-        from told full join quarantine.files on told.resource = 'file/' || files.id
+        from latest full join quarantine.files on latest.resource = 'file/' || files.id
     )
     select * from compared where finding is not null order by file_id;
 $$;

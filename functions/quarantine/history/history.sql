@@ -12,12 +12,9 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
-    v_file quarantine.files := quarantine._find(p_file_id, v_caller);
+    v_file quarantine.files := quarantine._find_file(p_file_id, v_caller);
     v_limit int := quarantine._page_size(p_limit, 1000);
-    v_page jsonb := chain._page(
-        to_jsonb(array(select chain._history('files', v_file.tenant, 'file/' || p_file_id, p_cursor, v_limit + 1))),
-        v_limit
-    );
+    v_page jsonb := chain._history_page('files', v_file.tenant, 'file/' || p_file_id, p_cursor, v_limit);
 begin
     return jsonb_build_object('next', v_page -> 'next', 'items', array(
         select quarantine._redact(event, v_caller)

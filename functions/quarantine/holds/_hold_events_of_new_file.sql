@@ -3,7 +3,7 @@ returns trigger
 language plpgsql
 as $$
 begin
-    perform quarantine._await_holds();
+    perform quarantine._lock_out_new_holds();
     perform chain._hold_resources(id, tenant, array['file/' || new.id], reason) from quarantine.holds
     where tenant = new.tenant and folder = new.folder and released_at is null;
     return null;

@@ -16,10 +16,10 @@ declare
     v_rule text;
 begin
     lock table quarantine.holds in exclusive mode;
-    -- See _await_holds.
+    -- See _lock_out_new_holds.
     update quarantine.policy set only_row = true where only_row;
     if p_file_id is not null then
-        v_tenant := (quarantine._find(p_file_id, v_caller)).tenant;
+        v_tenant := (quarantine._find_file(p_file_id, v_caller)).tenant;
     end if;
 
     insert into quarantine.holds (tenant, file_id, folder, reason, placed_by, covers_all_events)
@@ -27,7 +27,7 @@ begin
     returning id into v_hold_id;
     perform quarantine._hold_events();
 
-    perform quarantine._stage(v_tenant, v_caller, 'hold.placed', 'hold/' || v_hold_id, jsonb_build_object(
+    perform quarantine._stage_event(v_tenant, v_caller, 'hold.placed', 'hold/' || v_hold_id, jsonb_build_object(
         'file_id', p_file_id, 'reason_sha256', chain._digest(trim(p_reason))
     ));
     return v_hold_id;

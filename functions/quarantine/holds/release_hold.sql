@@ -21,7 +21,7 @@ begin
             using errcode = 'LZ910', hint = 'See `lazaretto holds list`.';
     end if;
     perform chain._release_resources(p_hold_id);
-    perform quarantine._stage(
+    perform quarantine._stage_event(
         v_hold.tenant, v_caller, 'hold.released', 'hold/' || p_hold_id, jsonb_build_object('file_id', v_hold.file_id)
     );
 end;

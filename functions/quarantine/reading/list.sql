@@ -47,7 +47,7 @@ begin
         limit v_limit + 1
     );
     return json_build_object(
-        'items', array(select quarantine._present(file, v_caller) from unnest(v_page[:v_limit]) as file),
+        'items', array(select quarantine._file_json(file, v_caller) from unnest(v_page[:v_limit]) as file),
         'next', case when cardinality(v_page) > v_limit then (v_page[v_limit]).id end
     );
 end;

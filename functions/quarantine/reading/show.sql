@@ -11,7 +11,7 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read', p_or_ticket => true);
 begin
-    return quarantine._present(quarantine._find(p_file_id, v_caller), v_caller);
+    return quarantine._file_json(quarantine._find_file(p_file_id, v_caller), v_caller);
 end;
 $$;
 

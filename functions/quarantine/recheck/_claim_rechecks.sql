@@ -43,7 +43,7 @@ begin
             continue;
         elsif v_due.attempts >= v_policy.max_attempts and v_due.judges_again then
             -- Its old verdict cannot be confirmed. We hold its recheck's lock, so we must not wait for the file's.
-            perform quarantine._end_unread(files, 'complete', 'error', 'attempts_exhausted')
+            perform quarantine._end_without_scan(files, 'complete', 'error', 'attempts_exhausted')
             from (
                 select files from quarantine.files
                 where id = v_due.file_id and revision = (v_due.files).revision
@@ -51,7 +51,7 @@ begin
             ) as locked;
             continue;
         elsif v_due.attempts >= v_policy.max_attempts then
-            perform quarantine._plan_rechecks(array[v_due.files], null, now());
+            perform quarantine._schedule_rechecks(array[v_due.files], null, now());
             continue;
         end if;
         return query

@@ -16,7 +16,7 @@ begin
     returning case when paused then v_count end into v_count;
 
     if v_count is not null then
-        perform quarantine._stage(
+        perform quarantine._stage_event(
             'default', quarantine._service('scanner'), 'policy.rechecks_paused', 'policy',
             jsonb_build_object('detections', v_count)
         );

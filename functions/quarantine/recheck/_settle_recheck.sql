@@ -20,22 +20,22 @@ begin
     if not found then
         return 'stale';
     elsif p_pass.answer = 'broken' then
-        return quarantine._defer_recheck(v_file.id, p_pass.token, quarantine._blame(p_pass));
-    elsif not quarantine._ours(v_file, p_pass) or p_pass.answer = 'error'
+        return quarantine._defer_recheck(v_file.id, p_pass.token, quarantine._retry_cause(p_pass));
+    elsif not quarantine._read_matches_stored(v_file, p_pass) or p_pass.answer = 'error'
         or (v_recheck.judges_again and v_recheck.attempts < p_policy.max_attempts
             and p_pass.signature ^@ 'Heuristics.Limits.Exceeded.MaxScanTime')
     then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'fault');
-    elsif not quarantine._trusted(v_recheck.claimed_by, p_pass) then
+    elsif not quarantine._scan_is_trusted(v_recheck.claimed_by, p_pass) then
         return quarantine._defer_recheck(v_file.id, p_pass.token, 'outage');
     elsif v_recheck.judges_again and (v_status, p_pass.finding, p_pass.part, p_pass.media_type)
         is not distinct from (v_file.scan_status, v_file.reason, v_file.part, v_file.media_type)
     then
-        perform quarantine._keep_contents(v_file.id, p_pass);
+        perform quarantine._store_contents(v_file.id, p_pass);
     elsif v_recheck.judges_again or v_status = 'infected' then
         delete from quarantine.deletions where file_id = v_file.id;
-        perform quarantine._conclude(
-            array[(v_file, 'complete', v_status, p_pass.finding, p_pass, true)::quarantine.ending]
+        perform quarantine._record_verdicts(
+            array[(v_file, 'complete', v_status, p_pass.finding, p_pass, true)::quarantine.verdict]
         );
         -- What the unpacker finds in old files is no sign of a bad release of definitions.
         if not v_recheck.judges_again then
@@ -43,7 +43,7 @@ begin
         end if;
         return v_status;
     end if;
-    perform quarantine._plan_rechecks(array[v_file], p_pass, now());
+    perform quarantine._schedule_rechecks(array[v_file], p_pass, now());
     return 'unchanged';
 end;
 $$;

@@ -7,7 +7,7 @@ as $$
 begin
     if exists (select from quarantine.recheck_detections where paused) then
         delete from quarantine.recheck_detections;
-        perform quarantine._stage('default', quarantine._operator(), 'policy.rechecks_resumed', 'policy', '{}');
+        perform quarantine._stage_event('default', quarantine._operator(), 'policy.rechecks_resumed', 'policy', '{}');
     end if;
 end;
 $$;

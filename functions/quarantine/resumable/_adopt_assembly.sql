@@ -10,9 +10,9 @@ begin
     set object_key = quarantine._object_key(claim_token), sha256 = decode(p_sha256, 'hex')
     where id = p_file.id;
 
-    with spent as (delete from quarantine.parts where file_id = p_file.id returning object_key, start)
+    with removed as (delete from quarantine.parts where file_id = p_file.id returning object_key, start)
     insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten, part_of)
-    select object_key, 'assembled', now(), start is null, p_file.id from spent
+    select object_key, 'assembled', now(), start is null, p_file.id from removed
     where object_key <> quarantine._object_key(p_file.claim_token);
 end;
 $$;

@@ -5,9 +5,9 @@ returns void
 language plpgsql
 as $$
 begin
-    with spent as (delete from quarantine.parts where file_id = p_file_id and start is null returning object_key)
+    with removed as (delete from quarantine.parts where file_id = p_file_id and start is null returning object_key)
     insert into quarantine.deletions (object_key, cause, due_at, maybe_unwritten, part_of)
-    select object_key, 'assembled', now(), true, p_file_id from spent;
+    select object_key, 'assembled', now(), true, p_file_id from removed;
 end;
 $$;
 

@@ -9,7 +9,7 @@ as $$
 declare
     v_upload quarantine.uploads;
 begin
-    perform quarantine._lock(p_file_id, null, p_caller);
+    perform quarantine._lock_file(p_file_id, null, p_caller);
     v_upload := quarantine._own_upload(p_file_id, p_caller);
     if v_upload.received is distinct from p_offset then
         raise exception 'the upload is at offset %, not %', v_upload.received, p_offset

@@ -8,7 +8,7 @@ language plpgsql
 stable
 as $$
 declare
-    v_file quarantine.files := quarantine._find(p_file_id, p_caller);
+    v_file quarantine.files := quarantine._find_file(p_file_id, p_caller);
     v_upload quarantine.uploads;
 begin
     select * into v_upload from quarantine.uploads where file_id = p_file_id;

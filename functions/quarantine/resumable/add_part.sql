@@ -36,7 +36,7 @@ begin
     where id = p_file_id and size_bytes = v_upload.received
     returning * into v_file;
     if found then
-        perform quarantine._announce(v_file, v_caller, 'file.uploaded');
+        perform quarantine._stage_file_event(v_file, v_caller, 'file.uploaded');
     end if;
     return v_upload;
 end;

@@ -15,7 +15,9 @@ declare
     v_upload quarantine.uploads;
 begin
     perform quarantine._check_upload(p_declared, p_size_bytes, v_caller);
-    v_file := (quarantine._create(array[quarantine._arrival(v_caller, p_declared, p_size_bytes, null, null)]))[1];
+    v_file := (quarantine._create_files(
+        array[quarantine._new_file(v_caller, p_declared, p_size_bytes, null, null)]
+    ))[1];
 
     insert into quarantine.uploads (file_id, size_bytes, expires_at, metadata)
     values (v_file.id, p_size_bytes, quarantine._upload_expiry(v_caller), p_metadata)

@@ -11,8 +11,8 @@ declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload', p_or_ticket => true);
     v_file quarantine.files;
 begin
-    perform quarantine._await_holds();
-    v_file := quarantine._lock(p_file_id, null, v_caller);
+    perform quarantine._lock_out_new_holds();
+    v_file := quarantine._lock_file(p_file_id, null, v_caller);
     perform quarantine._own_upload(p_file_id, v_caller);
     if v_file.upload_state <> 'receiving' then
         raise exception 'the upload is finished' using errcode = 'LZ047', hint = 'Delete the file instead.';

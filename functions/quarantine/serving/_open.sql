@@ -9,7 +9,7 @@ as $$
 begin
     perform quarantine._require_downloadable(p_file, p_caller);
     if p_headers_only is not true then
-        perform quarantine._announce(p_file, p_caller, 'file.downloaded');
+        perform quarantine._stage_file_event(p_file, p_caller, 'file.downloaded');
         insert into quarantine.downloads (file_id, actor, lane, downloads, first_at, last_at)
         values (p_file.id, p_caller.actor, pg_backend_pid() % 8, 1, now(), now())
         on conflict (file_id, actor, lane) do update set downloads = downloads.downloads + 1, last_at = now();

@@ -11,7 +11,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    v_file quarantine.files := quarantine._find(p_file_id, quarantine._authorize(p_caller, 'read'));
+    v_file quarantine.files := quarantine._find_file(p_file_id, quarantine._authorize(p_caller, 'read'));
     v_limit int := quarantine._page_size(p_limit, 1000);
     v_page json[];
 begin

@@ -11,7 +11,7 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
 begin
-    return quarantine._open(quarantine._find(p_file_id, v_caller), p_headers_only, v_caller);
+    return quarantine._open(quarantine._find_file(p_file_id, v_caller), p_headers_only, v_caller);
 end;
 $$;
 

@@ -20,7 +20,7 @@ begin
     set scan_status = 'error',
         reason = case when p_missing then 'object_missing' else 'identity_mismatch' end,
         part = null,
-        was_held = true,
+        was_blocked = true,
         overridden_by = null,
         overridden_at = null,
         override_reason = null,
@@ -31,8 +31,8 @@ begin
     if not found then
         return false;
     end if;
-    perform quarantine._announce(v_file, v_caller, 'file.damaged');
-    perform quarantine._announce_revocation(v_before, v_file, v_caller, v_file.reason);
+    perform quarantine._stage_file_event(v_file, v_caller, 'file.damaged');
+    perform quarantine._stage_revocation(v_before, v_file, v_caller, v_file.reason);
     perform quarantine._queue_deletion(v_file, 'error');
     return true;
 end;

@@ -14,8 +14,8 @@ declare
     v_labels jsonb := jsonb_build_object('folder', 'adopted', 'name', split_part(p_object_key, '/', -1));
 begin
     return (
-        select (quarantine._create(
-            array[quarantine._arrival(v_caller, v_labels, p_size_bytes, p_object_key, p_sha256)], 'adopted'
+        select (quarantine._create_files(
+            array[quarantine._new_file(v_caller, v_labels, p_size_bytes, p_object_key, p_sha256)], 'adopted'
         ))[1].id
         from quarantine.stray_objects(array[p_object_key]) as stray
         where stray.file_id is null and p_size_bytes > 0

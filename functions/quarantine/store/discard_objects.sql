@@ -17,7 +17,9 @@ begin
     for v_key in select object_key from quarantine.stray_objects(p_object_keys) loop
         insert into quarantine.deletions (object_key, cause, due_at) values (v_key, 'stray', now())
         on conflict (object_key) do update set cause = excluded.cause, due_at = excluded.due_at;
-        perform quarantine._stage(chain._operators_tenant(), v_caller, 'object.discarded', 'object/' || v_key, '{}');
+        perform quarantine._stage_event(
+            chain._operators_tenant(), v_caller, 'object.discarded', 'object/' || v_key, '{}'
+        );
         return next v_key;
     end loop;
 end;

@@ -26,7 +26,7 @@ begin
         end if;
         -- A retry may come after the ticket's last file.
         if v_caller.ticket_id is not null and v_upload.declared ->> 'idempotency_key' is null then
-            perform quarantine._draw_ticket(v_caller.ticket_id, p_files => 0);
+            perform quarantine._use_ticket(v_caller.ticket_id, p_files => 0);
         end if;
         max_bytes := quarantine._check_upload(v_upload.declared, v_upload.size_bytes, v_caller);
         object_key := quarantine._object_key();

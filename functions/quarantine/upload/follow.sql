@@ -10,12 +10,12 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload', p_or_ticket => true);
-    v_file quarantine.files := quarantine._find(p_file_id, v_caller);
+    v_file quarantine.files := quarantine._find_file(p_file_id, v_caller);
 begin
     if v_file.submitter <> v_caller.submitter then
         return quarantine.show(p_file_id, p_caller);
     end if;
-    return quarantine._present(v_file, v_caller);
+    return quarantine._file_json(v_file, v_caller);
 end;
 $$;
 

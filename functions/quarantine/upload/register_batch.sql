@@ -18,8 +18,8 @@ declare
     v_upload record;
     v_authorized jsonb;
     v_caller quarantine.caller;
-    v_arrival quarantine.arrival;
-    v_arrivals quarantine.arrival[] := array[]::quarantine.arrival[];
+    v_new_file quarantine.new_file;
+    v_new_files quarantine.new_file[] := array[]::quarantine.new_file[];
     v_mismatches text[];
     v_reserved text[] := array[]::text[];
     v_files quarantine.files[];
@@ -42,7 +42,7 @@ begin
         if v_upload.reserved then
             v_reserved := v_reserved || v_upload.object_key;
         end if;
-        v_arrivals := v_arrivals || quarantine._arrival(
+        v_new_files := v_new_files || quarantine._new_file(
             v_caller, v_upload.declared, v_upload.size_bytes, v_upload.object_key, v_upload.sha256,
             -- The public holds tickets, so each has keys of its own. No header can hold the line break.
             case when outcome is null
@@ -51,26 +51,27 @@ begin
         );
     end loop;
 
-    v_files := quarantine._create(v_arrivals);
+    v_files := quarantine._create_files(v_new_files);
     -- A replay makes no file, so its copy stays queued for removal.
-    perform quarantine._keep_objects(array(
+    perform quarantine._cancel_removals(array(
         select object_key::text from unnest(v_files) where object_key = any(v_reserved)
     ));
 
-    for v_index in 1..cardinality(v_arrivals) loop
-        v_arrival := v_arrivals[v_index];
+    for v_index in 1..cardinality(v_new_files) loop
+        v_new_file := v_new_files[v_index];
         v_file := v_files[v_index];
         outcome := coalesce(v_mismatches[v_index], 'created');
         if v_file.id is null then
-            v_file := quarantine._by_idempotency_key((v_arrival.caller).tenant, v_arrival.idempotency_key);
-            if v_file.sha256 <> decode(v_arrival.sha256, 'hex') or not quarantine._visible(v_file, v_arrival.caller)
+            v_file := quarantine._by_idempotency_key((v_new_file.caller).tenant, v_new_file.idempotency_key);
+            if v_file.sha256 <> decode(v_new_file.sha256, 'hex')
+                or not quarantine._is_visible(v_file, v_new_file.caller)
             then
                 raise exception 'this idempotency key was used for another file'
                     using errcode = 'LZ014', hint = 'Use a new key for each file, and the same key only to retry.';
             end if;
             outcome := 'replayed';
         end if;
-        file := quarantine._present(v_file, v_arrival.caller);
+        file := quarantine._file_json(v_file, v_new_file.caller);
         return next;
     end loop;
 end;

@@ -10,7 +10,9 @@ declare
     v_webhook quarantine.webhooks;
 begin
     update quarantine.webhooks set paused_for = p_cause where id = p_id returning * into v_webhook;
-    perform quarantine._announce_webhook(v_webhook, p_caller, 'webhook.paused', jsonb_build_object('cause', p_cause));
+    perform quarantine._stage_webhook_event(
+        v_webhook, p_caller, 'webhook.paused', jsonb_build_object('cause', p_cause)
+    );
 end;
 $$;
 

@@ -14,11 +14,11 @@ begin
     ),
 
     news as materialized (
-        select * from (select distinct idle_at from idle) as places, chain._news(idle_at)
+        select * from (select distinct idle_at from idle) as places, quarantine._changed_tenants(idle_at)
     )
 
     update quarantine.webhooks
-    set cursor = chain._feed_end(tenant, (select chain._last_feed_epoch())),
+    set cursor = quarantine._feed_end(tenant, (select quarantine._last_feed_epoch())),
         idle_at = news.place,
         due_at = now() + interval '250 milliseconds'
     from idle join news using (idle_at)

@@ -8,7 +8,7 @@ stable
 as $$
 begin
     if p_after = 'now' and p_webhook.tenant is null then
-        return chain._resolved_breaches();
+        return quarantine._breach_cursor_now();
     elsif p_after = 'now' then
         return quarantine._webhook_page(p_webhook, p_after) ->> 'next';
     end if;

@@ -11,7 +11,7 @@ declare
     v_page jsonb;
 begin
     if p_webhook.tenant is null then
-        return chain._breaches(p_after);
+        return quarantine._breach_page(p_after);
     end if;
     v_reader.tenant := p_webhook.tenant;
     v_page := quarantine._feed_page(v_reader, p_after, 100)::jsonb;

@@ -27,7 +27,7 @@ begin
     returning * into v_webhook;
 
     -- A path or a query may hold a secret of the receiver's.
-    perform quarantine._announce_webhook(v_webhook, quarantine._operator(), 'webhook.added', jsonb_build_object(
+    perform quarantine._stage_webhook_event(v_webhook, quarantine._operator(), 'webhook.added', jsonb_build_object(
         'origin', substring(p_url from '^https?://[^/?]+'), 'types', p_types, 'for_operators', p_tenant is null
     ));
     return query values (v_webhook.id, v_webhook.secret);

@@ -14,7 +14,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 #variable_conflict use_column
 declare
-    v_place jsonb;
+    v_heads jsonb;
     v_webhook quarantine.webhooks;
     v_page jsonb;
 begin
@@ -25,12 +25,12 @@ begin
     if not exists (select from quarantine.webhooks where paused_for is null and due_at <= now()) then
         return;
     end if;
-    v_place := (chain._news(null)).place;
-    perform quarantine._skip_quiet_webhooks(v_place);
+    v_heads := (quarantine._changed_tenants(null)).place;
+    perform quarantine._skip_quiet_webhooks(v_heads);
 
     for v_webhook in
         select * from quarantine.webhooks
-        where paused_for is null and due_at <= now() and idle_at is distinct from v_place
+        where paused_for is null and due_at <= now() and idle_at is distinct from v_heads
         for update skip locked
     loop
         begin
@@ -45,7 +45,7 @@ begin
         if v_page -> 'items' = '[]' and v_page -> 'more' = 'false' then
             -- Moving past other tenants' events keeps a quiet endpoint ahead of any purge.
             update quarantine.webhooks
-            set cursor = v_page ->> 'next', idle_at = v_place, due_at = now() + interval '250 milliseconds',
+            set cursor = v_page ->> 'next', idle_at = v_heads, due_at = now() + interval '250 milliseconds',
                 claim_token = null, claimed_page = null
             where id = v_webhook.id;
             continue;

@@ -10,7 +10,7 @@ declare
     v_webhook quarantine.webhooks;
 begin
     delete from quarantine.webhooks where id = p_id returning * into v_webhook;
-    perform quarantine._announce_webhook(v_webhook, quarantine._operator(), 'webhook.removed');
+    perform quarantine._stage_webhook_event(v_webhook, quarantine._operator(), 'webhook.removed');
 end;
 $$;
 

@@ -22,7 +22,7 @@ begin
         failing_cursor = null
     where id = p_id
     returning * into v_webhook;
-    perform quarantine._announce_webhook(
+    perform quarantine._stage_webhook_event(
         v_webhook, quarantine._operator(), 'webhook.replayed', jsonb_build_object('after', v_webhook.cursor)
     );
 end;

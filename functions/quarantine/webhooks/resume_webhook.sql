@@ -13,7 +13,7 @@ begin
     set paused_for = null, idle_at = null, due_at = case when claim_token is null then now() else due_at end
     where id = p_id
     returning * into v_webhook;
-    perform quarantine._announce_webhook(v_webhook, quarantine._operator(), 'webhook.resumed');
+    perform quarantine._stage_webhook_event(v_webhook, quarantine._operator(), 'webhook.resumed');
 end;
 $$;
 

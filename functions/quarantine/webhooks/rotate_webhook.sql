@@ -17,7 +17,7 @@ begin
     set secret = quarantine._webhook_secret(), old_secret = secret, old_secret_until = now() + p_overlap
     where id = p_id
     returning * into v_webhook;
-    perform quarantine._announce_webhook(v_webhook, quarantine._operator(), 'webhook.rotated');
+    perform quarantine._stage_webhook_event(v_webhook, quarantine._operator(), 'webhook.rotated');
     return v_webhook.secret;
 end;
 $$;

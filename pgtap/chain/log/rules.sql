@@ -13,7 +13,9 @@ select is(
 );
 select throws_ok($$select chain.log('files', chain_test.event())$$, 'LC002', null, 'nobody writes to files');
 select throws_ok($$select chain.log('audits', chain_test.event())$$, 'LC001', null, 'an unknown family');
-select throws_ok($$select chain._note('invoice.approved', 'invoice/77', '{}')$$, 'LC003', null, 'nor any type');
+select throws_ok(
+    $$select chain._stage_system_event('invoice.approved', 'invoice/77', '{}')$$, 'LC003', null, 'nor any type'
+);
 select is_empty($$select id from chain.staged where family = 'audit'$$, 'none of them staged anything');
 
 select chain.log('audit', chain_test.event('{"data": null, "event_id": null}'));

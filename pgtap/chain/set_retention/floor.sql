@@ -11,7 +11,7 @@ select throws_ok($$select chain.set_retention('audit', '{"internal": true}')$$, 
 select throws_ok($$select chain.set_retention('audit', '{"purge_after": "soon"}')$$, 'LC007', null, 'an age is one');
 
 select chain.set_retention('access', '{"purge_after": "2520 days"}');
-select ok(chain._purge_age(chain._family('access')) > '2555 days', 'seven years are those of the calendar');
+select ok(chain._purge_age(chain._local_family('access')) > '2555 days', 'seven years are those of the calendar');
 select ok(exists(select from chain.staged where payload ->> 'resource' = 'family/access'), 'the change is an event');
 
 select * from finish();

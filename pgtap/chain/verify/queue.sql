@@ -10,7 +10,7 @@ select is(
     'one job is active per family'
 );
 select is(chain.verify_job(:'job') ->> 'state', 'queued', 'its requester can poll it');
-select throws_ok(format('select chain._job(%L, $$key:other$$)', :'job'), 'LC013', null, 'and nobody else');
+select throws_ok(format('select chain._job_json(%L, $$key:other$$)', :'job'), 'LC013', null, 'and nobody else');
 
 select is(chain_test.finish(chain_test.claim(), 'database_error'), 'failed', 'a run can fail');
 select is(chain_test.status(), 'healthy', 'which does not feed status');

@@ -15,6 +15,8 @@ select is_empty(format($$
     where feed_test.refusal(bad) <> 'LZ050'
 $$, :'good'), 'a cursor that is changed or cut anywhere is refused, and not taken for lost history');
 
-select is(feed_test.refusal((chain._feed('other', 'now', 1)).next_cursor), 'LZ050', 'and so is another tenant''s');
+select is(
+    feed_test.refusal((quarantine._feed_events('other', 'now', 1)).next_cursor), 'LZ050', 'and so is another tenant''s'
+);
 
 select * from finish();

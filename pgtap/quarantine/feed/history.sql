@@ -15,7 +15,8 @@ select feed_test.write(26, 100);
 select is(feed_test.refusal(:'at_30'), 'LZ051 {"cause": "lost"}', 'also once the chain has grown past it again');
 select is(feed_test.read(:'at_10'), feed_test.series(11, 100), 'one before it goes on');
 select is(
-    feed_test.refusal(chain._feed_cursor('default', gen_random_uuid(), 1, chain._feed_mark(0, sha256('')))),
+    feed_test.refusal(quarantine._feed_cursor('default', gen_random_uuid(), 1,
+        quarantine._shard_position(0, sha256('')))),
     'LZ051 {"cause": "lost"}',
     'a cursor of an instance that is not here is gone'
 );

@@ -23,7 +23,7 @@ fn next(page: &Value) -> &str {
 /// Each transaction lingers for a while, so that events commit in another order than they were staged in.
 async fn write_until(rig: &Rig, tenant: &str, done: &Cell<bool>) {
     let write = format!(
-        "select quarantine._stage(
+        "select quarantine._stage_event(
             '{tenant}', quarantine._service('test'), 'file.uploaded', 'file/' || gen_random_uuid(), '{{}}'
         )
         from generate_series(1, 20);

@@ -138,9 +138,7 @@ async fn an_event_is_refused_or_stored_as_the_verifier_will_read_it() {
     let mut inputs = mangled(&examples, &JSON_WORDS, 4000);
     inputs.extend([31, 32, 5000, 100_000].map(|depth| with_data(&nested(depth))));
     inputs.extend(["1", "\"[]\""].map(|value| with_data(&format!(r#"{{"$serde_json::private::RawValue":{value}}}"#))));
-    let log = "result := (chain._stage_batch(
-            chain._open_family('audit'), 'default', 'test', chain._parse_events(array[input])
-        ))[1];
+    let log = "result := (chain._stage_texts('audit', 'default', 'test', array[input]))[1];
         select json_build_array(payload::text, chain.canonical(payload)) into result
         from chain.staged where event_id::text = result";
 

@@ -96,7 +96,7 @@ async fn signature_names_are_for_supervisors_and_folders_confine_history() {
         "type": "file.malware_detected", "actor": "lazaretto:scanner", "resource": format!("file/{file_id}"),
         "data": {"revision": 2, "signature": "Test.Name"},
     });
-    rig.sql(&format!("select quarantine._stage_all(array[('default', 'test', '{detection}')::quarantine.event])"))
+    rig.sql(&format!("select quarantine._stage_events(array[('default', 'test', '{detection}')::quarantine.event])"))
         .await;
     rig.settle().await;
 

@@ -89,7 +89,7 @@ async fn the_applications_owner_can_neither_hide_a_breach_nor_clear_it_and_no_pa
         .await;
     let (code, status) = central.status(FAMILY).await;
     assert_eq!((code, status["incident"]["kind"].as_str()), (503, Some("wrong_hash")));
-    assert_eq!(central.sql("select chain._breaches('start') #>> '{items, 0, data, family}'").await, FAMILY);
+    assert_eq!(central.sql("select quarantine._breach_page('start') #>> '{items, 0, data, family}'").await, FAMILY);
     assert_eq!(central.status("audit").await.0, 200);
     let console = central.api.with_key(&crate::console::token(central, "auditor", serde_json::json!({})));
     let page = console.get("/console/chain").ask().await.text();

@@ -38,7 +38,7 @@ impl Seeded {
         // Only with both committed can vacuum mark the pages as visible to all.
         site.sql("vacuum analyze quarantine.files, quarantine.rechecks").await?;
         site.sql(&format!(
-            "select quarantine._announce(files, quarantine._service('bench'), 'file.downloaded')
+            "select quarantine._stage_file_event(files, quarantine._service('bench'), 'file.downloaded')
              from quarantine.files, generate_series(1, 100) where id = '{}'",
             seeded.file_with_history()
         ))
@@ -68,7 +68,7 @@ impl Seeded {
         let insert = format!(
             "insert into quarantine.files (
                 id, created_at, tenant, name, folder, uploaded_by, submitter, object_key, size_bytes, sha256, due_at,
-                upload_state, scan_status, reason, was_held, media_type, block_digests, backend, engine, definitions,
+                upload_state, scan_status, reason, was_blocked, media_type, block_digests, backend, engine, definitions,
                 definitions_at, scanned_at
             )
             select case n when 0 then '{first}' else quarantine._first_id_at(at) end, at,

@@ -1,0 +1,16 @@
+-- The offset keeps the planner from an index on tenant or family, which looks as good while the table is small.
+create or replace function chain._find_event(
+    p_family text,
+    p_tenant text,
+    p_event_id uuid
+)
+returns setof chain.events
+language sql
+stable
+as $$
+    select * from (select * from chain._all_events() where event_id = p_event_id offset 0) as same_id
+    where family = p_family and tenant = p_tenant;
+$$;
+
+comment on function chain._find_event(text, text, uuid) is
+'A tenant''s event by its id, live or archived.';

@@ -1,0 +1,79 @@
+-- A shard's seqs commit in order, under its head's lock, so no event can appear behind a reader's position. Being
+-- stable, this reads epochs, heads, archive and live rows in one snapshot.
+create or replace function quarantine._feed_events(
+    p_tenant text,
+    p_cursor text,
+    p_limit int,
+    out events chain.events[],
+    out cursors text[],
+    out next_cursor text,
+    out more boolean
+)
+language plpgsql
+stable
+set jit = off
+as $$
+declare
+    v_cursor record;
+    v_epoch chain.epochs;
+    v_following chain.epochs;
+    v_event chain.events;
+begin
+    next_cursor := p_cursor;
+    if p_cursor = 'start' then
+        next_cursor := quarantine._feed_start(p_tenant);
+    elsif p_cursor = 'now' then
+        next_cursor := quarantine._feed_end(p_tenant, quarantine._last_feed_epoch());
+    end if;
+    if next_cursor is null then
+        next_cursor := 'start';
+        more := false;
+        return;
+    end if;
+
+    select * into v_cursor from quarantine._parse_feed_cursor(p_tenant, next_cursor);
+    select * into v_epoch from chain.epochs
+    where (family, instance_id, epoch) = ('files', v_cursor.instance_id, v_cursor.epoch);
+    perform quarantine._check_feed_position(v_epoch, v_cursor.positions);
+
+    for v_event in
+        select event.*
+        from chain.heads,
+            quarantine._position_seq(v_cursor.positions, heads.shard) as read_through,
+            quarantine._feed_shard(p_tenant, heads, read_through, p_limit + 1) as event
+        where (heads.instance_id, heads.epoch) = (v_epoch.instance_id, v_epoch.epoch)
+        -- By time across shards, as far as that keeps each shard in its own order.
+        order by max(event.received_at) over (partition by event.shard order by event.seq), event.shard, event.seq
+        limit p_limit + 1
+    loop
+        more := cardinality(events) = p_limit;
+        if more then
+            return;
+        end if;
+        v_cursor.positions := overlay(
+            v_cursor.positions placing quarantine._shard_position(v_event.seq, v_event.event_hash)
+                from v_event.shard * 12 + 1
+        );
+        next_cursor := quarantine._feed_cursor(p_tenant, v_epoch.instance_id, v_epoch.epoch, v_cursor.positions);
+        events := events || v_event;
+        cursors := cursors || next_cursor;
+    end loop;
+
+    select (later.epoch).* into v_following
+    from quarantine._feed_epochs() as this join quarantine._feed_epochs() as later on later.rank = this.rank + 1
+    where ((this.epoch).instance_id, (this.epoch).epoch) = (v_epoch.instance_id, v_epoch.epoch);
+    more := found;
+    if not more then
+        next_cursor := quarantine._feed_end(p_tenant, v_epoch);
+        return;
+    end if;
+    next_cursor := quarantine._feed_cursor(p_tenant, v_following.instance_id, v_following.epoch, (
+        select string_agg(quarantine._shard_position(0, chain._origin_hash(v_following, shard)), '' order by shard)
+        from generate_series(0, v_following.shard_count - 1) as shard
+    ));
+end;
+$$;
+
+comment on function quarantine._feed_events(text, text, int) is
+'A page of a tenant''s chained file events after a cursor, or after start or now, and the cursor after each. A page
+ends with its epoch.';

@@ -1,0 +1,36 @@
+-- The feed has no gaps. So it starts after what a hold kept of an epoch older than a purged one, and after an epoch
+-- that lost a head in a breach.
+create or replace function quarantine._feed_start(
+    p_tenant text
+)
+returns text
+language sql
+stable
+as $$
+    with starts as (
+        select listed.rank, (listed.epoch).*, oldest.*
+        from quarantine._feed_epochs() as listed
+        cross join lateral (
+            select
+                string_agg(quarantine._shard_position_at(heads, purged.through), '' order by heads.shard) as positions,
+                count(*) as head_count,
+                max(purged.through) > 0 as is_purged
+            from chain.heads
+            cross join least(heads.seq, (
+                select seq - 1 from chain._all_events()
+                where (family, instance_id, epoch, shard) = (heads.family, heads.instance_id, heads.epoch, heads.shard)
+                order by seq
+                limit 1
+            )) as purged (through)
+            where (heads.instance_id, heads.epoch) = ((listed.epoch).instance_id, (listed.epoch).epoch)
+        ) as oldest
+    )
+    select quarantine._feed_cursor(p_tenant, instance_id, epoch, positions)
+    from starts
+    where rank > all(select rank from starts where head_count <> shard_count)
+    order by case when is_purged then rank end desc nulls last, rank
+    limit 1;
+$$;
+
+comment on function quarantine._feed_start(text) is
+'The cursor of the oldest place after which history is unbroken. Null while there is none, as before genesis.';

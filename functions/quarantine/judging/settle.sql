@@ -1,0 +1,83 @@
+create or replace function quarantine.settle(
+    p_passes jsonb
+)
+returns table (
+    file_id uuid,
+    outcome text,
+    reason text
+)
+language plpgsql
+security definer
+set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan
+set enable_seqscan = off
+set jit = off
+as $$
+declare
+    v_policy quarantine.policy := (select policy from quarantine.policy);
+    v_pass quarantine.pass;
+    v_file quarantine.files;
+    v_outcome record;
+    v_verdicts quarantine.verdict[];
+    v_last_judged uuid;
+begin
+    for v_pass in
+        select * from jsonb_populate_recordset(null::quarantine.pass, '[]'::jsonb || p_passes) as pass
+        order by pass.file_id
+    loop
+        file_id := v_pass.file_id;
+        if v_pass.unfinished is not null then
+            reason := case v_pass.unfinished
+                when 'timeout' then quarantine._retry_cause(v_pass) else v_pass.unfinished
+            end;
+            outcome := quarantine.defer(file_id, v_pass.token, v_pass.generation, reason);
+            return next;
+            continue;
+        elsif v_pass.missing is not true and (
+            num_nulls(v_pass.size_bytes, v_pass.sha256, v_pass.block_digests, v_pass.media_type, v_pass.answer) > 0
+            or v_pass.answer not in ('ok', 'found', 'stream_limit', 'error', 'broken', 'unscanned')
+            or (v_pass.answer = 'found') <> (v_pass.signature is not null)
+        ) then
+            raise exception 'the facts of the pass are incomplete' using errcode = 'LZ902',
+                hint = 'Give unfinished or missing, or else size_bytes, sha256, block_digests, media_type and answer.';
+        end if;
+        v_pass.media_type := lower(trim(split_part(v_pass.media_type, ';', 1)));
+        v_pass := quarantine._combine_parts(v_pass, v_policy.hold_traits);
+
+        select * into v_file from quarantine.files
+        where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final
+            and id is distinct from v_last_judged
+        for no key update;
+
+        if not found then
+            outcome := quarantine._settle_recheck(v_pass, v_policy);
+            reason := case when outcome <> 'stale' then 'recheck' end;
+        else
+            v_outcome := quarantine._outcome(v_file, v_pass, v_policy);
+            reason := coalesce(v_outcome.retry, v_outcome.reason);
+            if v_outcome.read_matches and v_file.object_key is null then
+                perform quarantine._adopt_assembly(v_file, v_pass.sha256);
+            end if;
+            if v_outcome.retry is not null then
+                outcome := quarantine.defer(v_file.id, v_file.claim_token, v_file.generation, v_outcome.retry);
+            else
+                v_pass.part := v_outcome.part;
+                v_verdicts := v_verdicts || (
+                    v_file, v_outcome.upload_state, v_outcome.scan_status, reason, v_pass, v_outcome.read_matches
+                )::quarantine.verdict;
+                v_last_judged := v_file.id;
+                outcome := case when v_outcome.upload_state = 'failed' then 'failed' else v_outcome.scan_status end;
+            end if;
+        end if;
+        return next;
+    end loop;
+
+    if v_last_judged is not null then
+        perform quarantine._record_verdicts(v_verdicts);
+    end if;
+end;
+$$;
+
+comment on function quarantine.settle is
+'Takes the facts of one pass, or an array of them (the fields of the type quarantine.pass). The outcome of each is '
+'the new scan_status, failed, deferred, unchanged after a recheck, or stale if the claim is no longer the caller''s.';

@@ -1,0 +1,53 @@
+create or replace function quarantine._file_json(
+    p_file quarantine.files,
+    p_caller quarantine.caller
+)
+returns json
+language plpgsql
+stable
+as $$
+declare
+    v_file quarantine.files := p_file;
+begin
+    -- The public holds tickets, and staff's names and judgements are not for it.
+    if p_caller.ticket_id is not null then
+        v_file := jsonb_populate_record(p_file, jsonb_build_object(
+            'uploaded_by', p_file.submitter, 'overridden_at', null,
+            'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null,
+            'review_reason', null
+        ));
+    end if;
+    return json_build_object(
+        'id', v_file.id,
+        'folder', v_file.folder,
+        'name', v_file.name,
+        'size_bytes', v_file.size_bytes,
+        'sha256', encode(v_file.sha256, 'hex'),
+        'media_type', v_file.media_type,
+        'upload_state', v_file.upload_state,
+        'scan_status', v_file.scan_status,
+        'reason', v_file.reason,
+        'part', v_file.part,
+        'message', quarantine._message(p_file),
+        'signature', case when quarantine._sees_signatures(p_caller) then v_file.signature end,
+        'viewable', v_file.viewable,
+        'final', v_file.final,
+        'review_status', v_file.review_status,
+        'review_reason', v_file.review_reason,
+        'revision', v_file.revision,
+        'scan', quarantine._scan_json(p_file),
+        'override', case when v_file.overridden_at is not null then json_build_object(
+            'by', v_file.overridden_by, 'at', chain._utc(v_file.overridden_at), 'reason', v_file.override_reason
+        ) end,
+        'uploaded_by', v_file.uploaded_by,
+        'created_at', chain._utc(v_file.created_at),
+        'reviewed_by', v_file.reviewed_by,
+        'reviewed_at', chain._utc(v_file.reviewed_at),
+        'acceptance_revoked_at', chain._utc(v_file.acceptance_revoked_at),
+        'deleted_at', chain._utc(v_file.deleted_at)
+    );
+end;
+$$;
+
+comment on function quarantine._file_json is
+'A file as the API shows it to this caller.';

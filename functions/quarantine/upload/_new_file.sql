@@ -1,0 +1,23 @@
+create or replace function quarantine._new_file(
+    p_caller quarantine.caller,
+    p_declared jsonb,
+    p_size_bytes bigint,
+    p_object_key text,
+    p_sha256 text,
+    p_idempotency_key text default null
+)
+returns quarantine.new_file
+language plpgsql
+as $$
+begin
+    -- Only now is it sure that no folder will be named: a form may do that after its file.
+    if p_caller.folders is not null and p_declared ->> 'folder' is null then
+        raise exception 'the actor may upload only to a folder'
+            using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
+    end if;
+    return (chain._new_id(), p_caller, p_declared, p_size_bytes, p_object_key, p_sha256, p_idempotency_key);
+end;
+$$;
+
+comment on function quarantine._new_file is
+'Gives a checked upload its id.';
