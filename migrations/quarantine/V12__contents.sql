@@ -88,6 +88,12 @@ on conflict (file_id) do update
         claim_token = null,
         claimed_by = null;
 
+-- What the rules of claim need to know of a file that is due.
+create type quarantine.due_file as (id uuid, attempts int, size_bytes bigint);
+
+-- What a worker has said of itself and can take now. See claim.
+create type quarantine.capacity as (fit boolean, busy boolean, large_slots int, queue_starts_at timestamptz);
+
 alter type quarantine.ending rename to verdict;
 alter type quarantine.verdict rename attribute ours to read_matches;
 alter type quarantine.arrival rename to new_file;

@@ -25,8 +25,8 @@ as $$
             then 'Nobody can release it. Ask the sender for a clean copy. If the detection may be wrong, a supervisor '
                 'can scan it again once the definitions have been updated.'
         when p_file.scan_status = 'error' then 'Nobody can release it, but a supervisor can scan it again.'
-        when not quarantine._policy_lets_override(p_file.reason) then 'Policy lets nobody release such a file.'
-        when p_file.uploaded_by = p_caller.actor
+        when quarantine._override_obstacle(p_file, null) is not null then 'Policy lets nobody release such a file.'
+        when quarantine._override_obstacle(p_file, p_caller) is not null
             then 'You uploaded it, so you cannot release it. Another person, a supervisor, can.'
         else 'A supervisor who knows that it is safe can release it, under their own name.'
     end;

@@ -33,7 +33,7 @@ begin
         outages = 0,
         misread = false,
         revision = revision + 1
-    where id = p_file.id and scan_status <> 'pending' and deleted_at is null and bytes_removed_at is null
+    where id = p_file.id and quarantine._state_allows(files, 'rescan')
     returning * into v_file;
 
     if found then

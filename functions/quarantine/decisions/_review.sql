@@ -10,10 +10,11 @@ language plpgsql
 as $$
 declare
     v_reason text := nullif(quarantine._trim(p_reason), '');
+    v_action text := case p_status when 'accepted' then 'accept' else 'reject' end;
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    perform quarantine._require_right(p_caller, 'decide');
+    perform quarantine._require_right(p_caller, v_action);
     if length(v_reason) > 500 then
         raise exception 'the reason has % characters, and may have 500', length(v_reason)
             using errcode = 'LZ015', hint = 'Shorten it.';
@@ -27,8 +28,10 @@ begin
         review_reason = v_reason,
         acceptance_revoked_at = null,
         revision = revision + 1
-    where id = p_file_id and viewable
-        and (review_status <> p_status or (v_reason is not null and v_reason is distinct from review_reason))
+    where id = p_file_id and (
+        quarantine._state_allows(files, v_action)
+        or (viewable and v_reason is not null and v_reason is distinct from review_reason)
+    )
     returning * into v_file;
 
     if not found then

@@ -13,13 +13,12 @@ declare
     v_before quarantine.files;
     v_file quarantine.files;
 begin
-    perform quarantine._require_right(v_caller, 'decide');
+    perform quarantine._require_right(v_caller, 'mark_reviewed');
     v_before := quarantine._lock_file(p_file_id, p_revision, v_caller);
 
-    -- Not during a rescan, whose detection would then flag nothing.
     update quarantine.files
     set acceptance_revoked_at = null, revision = revision + 1
-    where id = p_file_id and acceptance_revoked_at is not null and final and deleted_at is null
+    where id = p_file_id and quarantine._state_allows(files, 'mark_reviewed')
     returning * into v_file;
 
     if found then

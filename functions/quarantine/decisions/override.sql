@@ -12,40 +12,30 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'decide');
     v_reason text := quarantine._trim(p_reason);
-    v_before quarantine.files;
+    v_obstacle text;
     v_file quarantine.files;
 begin
     perform quarantine._require_right(v_caller, 'override');
-    v_before := quarantine._lock_file(p_file_id, p_revision, v_caller);
-
-    update quarantine.files
-    set overridden_by = v_caller.actor, overridden_at = now(), override_reason = v_reason, revision = revision + 1
-    where id = p_file_id
-        and uploaded_by <> v_caller.actor
-        and length(v_reason) between 8 and 500
-        and scan_status = 'skipped' and deleted_at is null and overridden_at is null and not ever_infected
-        and quarantine._policy_lets_override(reason)
-    returning * into v_file;
-
-    if found then
-        perform quarantine._stage_file_event(v_file, v_caller, 'file.scan_overridden', jsonb_build_object(
-            'reason_sha256', chain._digest(v_reason)
-        ));
-        return quarantine._file_json(v_file, v_caller);
-    elsif v_before.uploaded_by = v_caller.actor then
+    v_obstacle := quarantine._override_obstacle(quarantine._lock_file(p_file_id, p_revision, v_caller), v_caller);
+    if v_obstacle = 'you uploaded it' then
         raise exception 'the uploader of a file cannot release it'
             using errcode = 'LZ007', hint = 'Ask another supervisor.';
     elsif length(v_reason) not between 8 and 500 then
         raise exception 'the reason has % characters, and needs 8 to 500', length(v_reason)
             using errcode = 'LZ015', hint = 'Say how you know that the file is safe.';
+    elsif v_obstacle is not null then
+        raise exception 'the file cannot be overridden: %', v_obstacle
+            using errcode = 'LZ025', hint = 'Only a skipped file that was never infected can be, and only once.';
     end if;
-    raise exception 'the file cannot be overridden: %', case
-        when v_before.deleted_at is not null then 'it was deleted'
-        when v_before.overridden_at is not null then 'that was done already'
-        when v_before.ever_infected then 'malware was once found in it'
-        when v_before.scan_status = 'skipped' then 'policy blocks unscannable files'
-        else 'it is ' || v_before.scan_status
-    end using errcode = 'LZ025', hint = 'Only a skipped file that was never infected can be, and only once.';
+
+    update quarantine.files
+    set overridden_by = v_caller.actor, overridden_at = now(), override_reason = v_reason, revision = revision + 1
+    where id = p_file_id
+    returning * into v_file;
+    perform quarantine._stage_file_event(
+        v_file, v_caller, 'file.scan_overridden', jsonb_build_object('reason_sha256', chain._digest(v_reason))
+    );
+    return quarantine._file_json(v_file, v_caller);
 end;
 $$;
 

@@ -28,7 +28,7 @@ begin
 
     for v_file in
         select * from quarantine.files
-        where scan_status <> 'pending' and deleted_at is null and bytes_removed_at is null
+        where quarantine._state_allows(files, 'rescan')
             and (p_scan_status is null or scan_status = p_scan_status)
             and (p_signature is null or signature in (p_signature, p_signature || '.UNOFFICIAL'))
             and (p_scanned_from is null or coalesce(scanned_at, queued_at) >= p_scanned_from)
