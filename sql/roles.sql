@@ -2,7 +2,7 @@
 do $$
 declare
     -- From PostgreSQL 16 on, using a role's rights and becoming it are granted apart, and creating it gives neither.
-    c_apart constant boolean := pg_catalog.current_setting('server_version_num')::int >= 160000;
+    c_postgres_16 constant boolean := pg_catalog.current_setting('server_version_num')::int >= 160000;
     v_role text;
 begin
     foreach v_role in array array[
@@ -26,11 +26,11 @@ begin
     end loop;
 
     if not pg_catalog.pg_has_role('lazaretto_owner', 'usage')
-        or not pg_catalog.pg_has_role('lazaretto_owner', case when c_apart then 'set' else 'member' end)
+        or not pg_catalog.pg_has_role('lazaretto_owner', case when c_postgres_16 then 'set' else 'member' end)
     then
         -- By name, because the keyword current_user in a grant crashes the server on older Supabase images.
         execute format('grant lazaretto_owner to %I', current_user)
-            || case when c_apart then ' with inherit true, set true' else '' end;
+            || case when c_postgres_16 then ' with inherit true, set true' else '' end;
     end if;
 exception when insufficient_privilege then
     raise exception 'the login % may not create or take the roles lazaretto_*', current_user using

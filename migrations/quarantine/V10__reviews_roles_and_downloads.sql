@@ -48,20 +48,20 @@ create index downloads_by_age on quarantine.downloads (first_at);
 insert into quarantine.downloads (file_id, actor, lane, downloads, first_at, last_at)
 select
     files.id,
-    told.payload ->> 'actor' as actor,
+    event.payload ->> 'actor' as actor,
     0 as lane,
     count(*) as downloads,
-    min(told.received_at) as first_at,
-    max(told.received_at) as last_at
+    min(event.received_at) as first_at,
+    max(event.received_at) as last_at
 from (
     select payload, received_at from chain.events where family = 'files' and event_type = 'file.downloaded'
     union all
     select payload, received_at from chain.archived_events where family = 'files' and event_type = 'file.downloaded'
     union all
     select payload, received_at from chain.staged where family = 'files' and payload ->> 'type' = 'file.downloaded'
-) as told
-inner join quarantine.files on told.payload ->> 'resource' = 'file/' || files.id
-group by files.id, told.payload ->> 'actor';
+) as event
+inner join quarantine.files on event.payload ->> 'resource' = 'file/' || files.id
+group by files.id, event.payload ->> 'actor';
 
 drop function if exists quarantine.reject, quarantine._review, quarantine.downloaders, quarantine._downloaders;
 drop function if exists quarantine.console_file, quarantine._require_person;

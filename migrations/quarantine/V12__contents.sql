@@ -8,7 +8,7 @@ constraint hold_traits_are_known check (hold_traits <@ '{macros, pdf_script, pdf
 alter table quarantine.scanners add column unpacker text[];
 
 alter table quarantine.files
--- The path of the part that got the file held, infected or refused.
+-- The path of the part that got the file blocked, infected or refused.
 add column part text
 constraint deletion_erases_the_part check (part is null or deleted_at is null),
 drop constraint the_outcome_is_in_the_table,
@@ -64,7 +64,8 @@ add attribute type_names jsonb,
 add attribute finding text,
 add attribute part text;
 
--- A verdict from before the unpacker has met no definitions that count. Its recheck may change it to any other.
+-- A file that was scanned without the unpacker gets definitions_at -infinity. Its recheck may change its verdict to any
+-- other.
 alter table quarantine.rechecks
 add column judges_again boolean not null generated always as (definitions_at = '-infinity') stored;
 
@@ -75,7 +76,7 @@ select
     scanned_at,
     '' as definitions,
     '-infinity' as definitions_at,
-    -- Someone may be waiting for a held file, so those go first.
+    -- Someone may be waiting for a blocked file, so those go first.
     now() - case when viewable then '0' else interval '1 day' end as due_at
 from quarantine.files
 where (scan_status = 'clean' or reason = 'unsupported_container') and deleted_at is null and bytes_removed_at is null

@@ -41,7 +41,7 @@ before update of family, source, fields, required, type_prefixes, internal, appl
 or truncate on chain.families
 for each statement execute function chain._refuse_change();
 
--- A remote one is kept by its instance's foreign key, once it has been seen.
+-- A remote family that has an instance is protected by that instance's foreign key.
 create or replace trigger a_local_family_stays
 before delete on chain.families
 for each row when (old.application is null) execute function chain._refuse_change();

@@ -1,6 +1,4 @@
-create or replace function chain._current_epoch(
-    p_instance_id uuid
-)
+create or replace function chain._current_epoch(p_instance_id uuid)
 returns chain.epochs
 language plpgsql
 stable

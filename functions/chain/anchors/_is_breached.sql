@@ -1,6 +1,4 @@
-create or replace function chain._is_breached(
-    p_instance_id uuid
-)
+create or replace function chain._is_breached(p_instance_id uuid)
 returns boolean
 language plpgsql
 stable

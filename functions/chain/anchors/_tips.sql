@@ -1,6 +1,4 @@
-create or replace function chain._tips(
-    p_epoch chain.epochs
-)
+create or replace function chain._tips(p_epoch chain.epochs)
 returns jsonb
 language plpgsql
 stable
@@ -14,4 +12,4 @@ end;
 $$;
 
 comment on function chain._tips(chain.epochs) is
-'An epoch''s heads, as a manifest has them.';
+'The seq and hash of each shard''s head in an epoch, in the manifest''s format.';

@@ -15,4 +15,4 @@ as $$
 $$;
 
 comment on function chain._tips_are_chained(chain.epochs, jsonb) is
-'Whether the tips name, for every shard in order, a hash that the chain has at that seq.';
+'Whether each shard''s tip is a seq and hash that the chain really has.';

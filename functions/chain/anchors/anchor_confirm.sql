@@ -52,6 +52,6 @@ end;
 $$;
 
 comment on function chain.anchor_confirm(uuid, bigint, bytea, text, text) is
-'Confirms the anchor after the trusted one, and trusts it. False unless the token holds the family''s lease and the
-row is still all that the verifier checked. A confirmed genesis activates the first epoch, and a confirmed
-closure the next.';
+'Confirms the anchor after the trusted one, and makes it the trusted one. False if the token has lost the family''s '
+'lease, or the row differs from what the verifier checked. A confirmed genesis activates the first epoch, and a '
+'confirmed closure the next.';

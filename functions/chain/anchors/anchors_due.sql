@@ -1,7 +1,6 @@
--- A signature cannot be taken back, so a chain that is breached, or whose heads are not its rows, gets none.
-create or replace function chain.anchors_due(
-    p_signs_purges boolean default false
-)
+-- A signature cannot be withdrawn, so nothing is signed for a breached chain, or one whose heads disagree with its
+-- rows.
+create or replace function chain.anchors_due(p_signs_purges boolean default false)
 returns table (
     family text,
     newest_jws text,
@@ -11,8 +10,7 @@ language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
-set plan_cache_mode = force_generic_plan
+set jit = off -- On large tables, compiling would take far longer than running.
 as $$
 begin
     return query
@@ -37,7 +35,7 @@ begin
         when instances.sealed_at is not null or chain._is_breached(instances.instance_id) then false
         when newest.seq is not null and newest.submitted_at is null then true
         when latest.state <> 'closing' and proposed.kind is null and newest.recovery_token = instances.recovery_token
-        -- An anchor from the future shows that the clock was set back, and at once gets a rightly dated successor.
+        -- An anchor dated in the future means that the clock was set back. Then a new one is due at once.
         and clock_timestamp() between newest.issued_at and newest.issued_at + case
             when heads.tips = newest.manifest -> 'tips' then policy.idle_anchor_interval
             else policy.anchor_interval

@@ -1,6 +1,4 @@
-create or replace function chain.register_key(
-    p_jwk jsonb
-)
+create or replace function chain.register_key(p_jwk jsonb)
 returns text
 language plpgsql
 security definer
@@ -9,7 +7,7 @@ as $$
 declare
     v_key_id text := chain._thumbprint(p_jwk);
 begin
-    -- A successor's genesis is the one moment when a key that was lost, or swapped in this table, can be replaced.
+    -- A lost or tampered key can be replaced only while a successor instance waits for its genesis anchor.
     if exists (select from chain.instances where succeeds is not null and anchor_seq = 0 and sealed_at is null) then
         update chain.signing_keys set valid_until = clock_timestamp() where valid_until is null and key_id <> v_key_id;
         update chain.signing_keys set valid_until = null, jwk = p_jwk where key_id = v_key_id;

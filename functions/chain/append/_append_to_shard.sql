@@ -1,4 +1,4 @@
--- An id always routes to one shard, so the head's lock also settles who has the id first.
+-- Two writers of one event id meet at the same shard. The second waits for the head's lock, and then sees a duplicate.
 create or replace function chain._append_to_shard(
     p_epoch chain.epochs,
     p_shard int,
@@ -7,9 +7,6 @@ create or replace function chain._append_to_shard(
 )
 returns bigint[]
 language plpgsql
-set enable_seqscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
 as $$
 declare
     v_source text := (chain._local_family(p_epoch.family)).source;

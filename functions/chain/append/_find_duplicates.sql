@@ -1,6 +1,4 @@
-create or replace function chain._find_duplicates(
-    p_rows chain.staged[]
-)
+create or replace function chain._find_duplicates(p_rows chain.staged[])
 returns boolean[]
 language plpgsql
 as $$
@@ -21,4 +19,4 @@ end;
 $$;
 
 comment on function chain._find_duplicates(chain.staged[]) is
-'By the place of each row: null if its id is new, true if it is a replay, and false if the id has other content.';
+'For each row: null if its id is new, true if it repeats an event, and false if the id is taken by other content.';

@@ -1,6 +1,4 @@
-create or replace function chain._lock_active_epoch(
-    p_family text
-)
+create or replace function chain._lock_active_epoch(p_family text)
 returns chain.epochs
 language plpgsql
 as $$

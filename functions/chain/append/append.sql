@@ -13,9 +13,9 @@ returns table (
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set enable_seqscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
+set enable_seqscan = off -- A plan cached while chain.events was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     v_rows chain.staged[] := chain._validate_batch(

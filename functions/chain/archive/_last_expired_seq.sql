@@ -7,9 +7,6 @@ create or replace function chain._last_expired_seq(
 returns bigint
 language plpgsql
 stable
-set enable_seqscan = off
-set enable_bitmapscan = off
-set jit = off
 as $$
 begin
     return coalesce((
@@ -29,4 +26,4 @@ end;
 $$;
 
 comment on function chain._last_expired_seq(chain.heads, bigint, bigint, interval) is
-'The last seq of the longest run of rows after p_after, up to p_through, of which every one is old enough and unheld.';
+'The last seq up to p_through such that every row from p_after to it is older than p_age and under no hold.';

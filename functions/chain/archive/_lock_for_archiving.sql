@@ -1,6 +1,4 @@
-create or replace function chain._lock_for_archiving(
-    p_family text
-)
+create or replace function chain._lock_for_archiving(p_family text)
 returns chain.families
 language plpgsql
 as $$
@@ -11,7 +9,7 @@ begin
     select * into v_family from chain.families
     where family = p_family and application is null and (select passing from chain.status where family = p_family)
     for no key update skip locked;
-    -- A hold is either seen by what follows, or placed after it.
+    -- Otherwise a hold could commit after we checked for holds and before we delete, and its events would go.
     lock table chain.holds in share mode;
     return v_family;
 end;

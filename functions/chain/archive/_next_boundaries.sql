@@ -20,7 +20,8 @@ as $$
     cross join chain._boundary_seq(p_last, heads) as anchored (seq)
     cross join greatest(anchored.seq, case p_kind
         when 'archive_watermark' then archived_through
-        -- The verifier walks all of it before it confirms, and that must not hold up the anchors for long.
+        -- The verifier rehashes these rows before it confirms the anchor, and later anchors wait, so the step is
+        -- limited.
         else chain._last_expired_seq(
             heads, purged_through, least(archived_through, purged_through + 100000 / shard_count),
             chain._purge_age(p_family)
@@ -30,4 +31,4 @@ as $$
 $$;
 
 comment on function chain._next_boundaries(chain.families, text, chain.anchors) is
-'How far the archive reaches, or a purge could, in every shard; and by how many rows that is past the last anchor.';
+'How far each shard is archived, or could be purged, and how many rows that is past the last such anchor.';

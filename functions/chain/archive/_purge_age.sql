@@ -1,7 +1,5 @@
--- Intervals compare as if a year had 360 days, so the calendar decides between the setting and the floor.
-create or replace function chain._purge_age(
-    p_family chain.families
-)
+-- PostgreSQL compares intervals as if a year had 360 days, so compare the dates that they lead to.
+create or replace function chain._purge_age(p_family chain.families)
 returns interval
 language sql
 stable

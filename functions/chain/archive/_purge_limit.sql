@@ -1,6 +1,4 @@
-create or replace function chain._purge_limit(
-    p_head chain.heads
-)
+create or replace function chain._purge_limit(p_head chain.heads)
 returns bigint
 language sql
 stable

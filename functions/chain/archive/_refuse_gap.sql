@@ -14,4 +14,4 @@ end;
 $$;
 
 comment on function chain._refuse_gap(bigint, bigint) is
-'Rolls an archive or a purge back if rows were missing from its stretch, so that it hides no damage.';
+'Rolls an archive or a purge back if rows were missing from its range, so that it hides no damage.';

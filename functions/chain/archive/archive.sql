@@ -9,7 +9,6 @@ language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
 set lock_timeout = '5s'
-set jit = off
 as $$
 declare
     v_family chain.families := chain._lock_for_archiving(p_family);

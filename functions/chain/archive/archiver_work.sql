@@ -9,7 +9,6 @@ language sql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
 as $$
     select heads.family, heads.epoch, heads.shard, steps.step
     from chain.families

@@ -3,7 +3,6 @@ returns void
 language sql
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
 as $$
     insert into chain.proposed_boundaries (instance_id, kind, boundaries)
     select instances.instance_id, kinds.kind, proposal.boundaries

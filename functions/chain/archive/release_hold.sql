@@ -1,6 +1,4 @@
-create or replace function chain.release_hold(
-    p_hold_id uuid
-)
+create or replace function chain.release_hold(p_hold_id uuid)
 returns void
 language plpgsql
 security definer

@@ -19,5 +19,5 @@ as $$
 $$;
 
 comment on function chain._is_due(chain.checkpoints, boolean, interval) is
-'Whether a loop should run: it is free, and has work, a finding to look at again, or a heartbeat to give. After an
-error it pauses first. A last run in the future shows that the clock was set back.';
+'Whether a verifier loop should run: nobody has its lease, and it has work, a finding to check again, or a heartbeat '
+'to record. After an error it waits 2 seconds. A last run in the future means that the clock was set back.';

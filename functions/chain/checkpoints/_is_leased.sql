@@ -1,5 +1,5 @@
--- A lease that ends further off than it is long was dated by a clock that has been set back since. Its token fences
--- the old holder, so taking it over is safe.
+-- If a lease ends more than its length from now, the clock was set back. It counts as over. That is safe, because
+-- whoever takes it gets a new token, and the old holder's writes then fail.
 create or replace function chain._is_leased(
     p_until timestamptz,
     p_lease interval

@@ -42,7 +42,8 @@ begin
         return;
     end if;
 
-    -- The head is read after the cursor is locked, so an honest head is never behind the cursor.
+    -- Lock the cursor first. Otherwise another verifier could move it past the head that we read, which would look like
+    -- lost events.
     select * into v_head from chain.heads where instance_id = p_instance_id and epoch = p_epoch and shard = p_shard;
     if p_loop <> 'family' and not found then
         return;
@@ -83,7 +84,7 @@ begin
         target_hash = excluded.target_hash,
         cycle_started_at = excluded.cycle_started_at,
         cycle_completed_at = null
-    -- Of two that both found no row, the second finds a token that it did not read.
+    -- If two verifiers both found no row, the first inserts it. The second then fails this test, and gets no lease.
     where existing.token = v_row.token
     returning
         existing.token, existing.cursor_seq, existing.cursor_hash::bytea, existing.target_seq,
@@ -93,5 +94,6 @@ end;
 $$;
 
 comment on function chain.checkpoint_acquire(uuid, text, text, interval, int, int, bytea, bigint) is
-'Takes the lease of a loop and mints its token. No row while any lease runs. A shard loop needs the hash that its
-shard starts from, and a finished scrub starts again only if its cursor is still at p_restart_at_seq.';
+'Takes the lease of a verifier loop, and returns a new token. No row while someone has the lease. A shard''s loop '
+'needs the hash that the shard starts from. A finished scrub starts again only if its cursor is still at '
+'p_restart_at_seq.';

@@ -24,4 +24,4 @@ end;
 $$;
 
 comment on function chain.checkpoint_advance(uuid, bigint, bytea) is
-'Moves a cursor forward, never past its target, and renews the lease. False if the token has a successor.';
+'Moves a cursor forward, never past its target, and renews the lease. False if the lease was taken over.';

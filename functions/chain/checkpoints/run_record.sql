@@ -26,7 +26,7 @@ begin
         return false;
     end if;
 
-    -- Routine runs come several times a second, and leave only their stamp.
+    -- Routine runs come several times a second, so they only update the checkpoint.
     if p_outcome not in ('ok', 'halted') or v_row.cycle_completed_at is not null then
         insert into chain.runs (instance_id, epoch, shard, loop, owner, outcome, cursor_seq, started_at, ended_at)
         values (
@@ -39,4 +39,4 @@ end;
 $$;
 
 comment on function chain.run_record(uuid, text) is
-'Ends a run and frees its lease. False if the token has a successor. An error stays until this same loop succeeds.';
+'Ends a run and frees its lease. False if the lease was taken over. An error stays until this same loop succeeds.';

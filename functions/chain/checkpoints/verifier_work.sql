@@ -1,14 +1,10 @@
--- A scrub rests for twenty times as long as it took, so that a small chain is scrubbed often and a large one cheaply.
-create or replace function chain.verifier_work(
-    p_application text default null
-)
+-- A scrub pauses for twenty times as long as it took, so a small chain is scrubbed often and a large one cheaply.
+create or replace function chain.verifier_work(p_application text default null)
 returns setof jsonb
 language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
-set plan_cache_mode = force_generic_plan
 as $$
 begin
     return query
@@ -66,5 +62,5 @@ end;
 $$;
 
 comment on function chain.verifier_work(text) is
-'The topology that a pass starts from: each family, whether it is breached, and which of its loops are due.
-The families are this database''s own, or else those of one application.';
+'What the verifier has to do: each family, whether it is breached, and which of its loops are due. The families are '
+'this database''s own, or else those of one application.';

@@ -1,6 +1,4 @@
-create or replace function chain._base64url(
-    p_bytes bytea
-)
+create or replace function chain._base64url(p_bytes bytea)
 returns text
 language sql
 immutable

@@ -1,8 +1,6 @@
--- Role names carry the installation's prefix, which the owner's name gives away. Only SECURITY DEFINER functions call
--- this, so the owner is the current user.
-create or replace function chain._caller_has_role(
-    p_role text
-)
+-- Role names start with the installation's prefix, which is taken from the owner's name. Only SECURITY DEFINER
+-- functions call this, so the owner is the current user.
+create or replace function chain._caller_has_role(p_role text)
 returns boolean
 language plpgsql
 stable

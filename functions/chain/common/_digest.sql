@@ -1,6 +1,4 @@
-create or replace function chain._digest(
-    p_text text
-)
+create or replace function chain._digest(p_text text)
 returns text
 language sql
 stable
@@ -9,4 +7,4 @@ as $$
 $$;
 
 comment on function chain._digest(text) is
-'What an event holds in place of free text.';
+'A text''s SHA-256 in hexadecimal. Events hold this in place of free text, which could never be erased.';

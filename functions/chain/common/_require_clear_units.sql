@@ -1,5 +1,5 @@
--- PostgreSQL reads 30 as seconds and 3M as minutes, which would remove at once what was meant to be kept. For how long
--- something is kept, 3m may well mean months too.
+-- PostgreSQL reads 30 as seconds and 3M as minutes, so data meant to be kept for months would be removed at once. In a
+-- retention setting, 3m is refused too.
 create or replace function chain._require_clear_units(
     p_table regclass,
     p_changes jsonb,

@@ -1,6 +1,4 @@
-create or replace function chain._utc(
-    p_time timestamptz
-)
+create or replace function chain._utc(p_time timestamptz)
 returns text
 language sql
 stable

@@ -27,4 +27,4 @@ end;
 $$;
 
 comment on function chain._append_or_park(chain.epochs, int, chain.staged[]) is
-'Chains rows, and parks those that conflict. If a row cannot be chained, halves the batch until it stands alone.';
+'Chains rows, and parks those that conflict. On an error, halves the batch until it finds the bad row, and parks that.';

@@ -1,4 +1,3 @@
--- Staging swings between empty and full faster than its statistics, so the planner is held to the index.
 create or replace function chain.drain(
     p_family text,
     p_shard int,
@@ -10,10 +9,10 @@ language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
 set lock_timeout = '1s'
-set enable_seqscan = off
-set enable_bitmapscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
+set enable_seqscan = off -- A plan cached while chain.staged was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set enable_bitmapscan = off -- A bitmap scan would read and sort the whole backlog.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     c_batch_bytes constant int := 2 * 1024 * 1024;

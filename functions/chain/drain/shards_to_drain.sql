@@ -1,6 +1,4 @@
-create or replace function chain.shards_to_drain(
-    p_from_id bigint default 0
-)
+create or replace function chain.shards_to_drain(p_from_id bigint default 0)
 returns table (
     family text,
     shard int,
@@ -10,16 +8,15 @@ language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set enable_seqscan = off
-set enable_bitmapscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
+set enable_seqscan = off -- A plan cached while chain.staged was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set enable_bitmapscan = off -- A bitmap scan would read and sort the whole backlog.
 as $$
 begin
     return query
     select epochs.family, numbered.shard, oldest.id
     from chain.epochs
-    -- Drained rows are passed once for the family, and not once for each shard.
+    -- Skip the dead rows at the start of the index once for the family, and not again for each shard.
     cross join lateral (
         select id from chain.staged where staged.family = epochs.family and id >= p_from_id order by id limit 1
     ) as start

@@ -1,6 +1,4 @@
-create or replace function chain._first_epoch(
-    p_instance chain.instances
-)
+create or replace function chain._first_epoch(p_instance chain.instances)
 returns chain.epochs
 language sql
 stable

@@ -1,6 +1,4 @@
-create or replace function chain._open_epoch(
-    p_epoch chain.epochs
-)
+create or replace function chain._open_epoch(p_epoch chain.epochs)
 returns void
 language sql
 as $$

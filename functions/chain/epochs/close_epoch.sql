@@ -20,7 +20,8 @@ begin
             using errcode = 'LC010', hint = 'See `lazaretto chain status`.';
     end if;
 
-    -- Writers overtake one that waits for a row which they share. They queue behind one that waits for the table.
+    -- Writers share-lock the epoch's row, and new ones would keep getting ahead of our update. They do queue behind a
+    -- table lock.
     lock table chain.epochs in exclusive mode;
     update chain.epochs set state = 'closing' where family = p_family and state = 'active' returning epoch into v_epoch;
     if not found then

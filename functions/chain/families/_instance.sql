@@ -1,6 +1,4 @@
-create or replace function chain._instance(
-    p_family text
-)
+create or replace function chain._instance(p_family text)
 returns chain.instances
 language plpgsql
 stable

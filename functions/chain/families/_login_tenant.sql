@@ -1,6 +1,4 @@
-create or replace function chain._login_tenant(
-    p_family text
-)
+create or replace function chain._login_tenant(p_family text)
 returns text
 language plpgsql
 stable

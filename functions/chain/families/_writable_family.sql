@@ -1,6 +1,4 @@
-create or replace function chain._writable_family(
-    p_family text
-)
+create or replace function chain._writable_family(p_family text)
 returns chain.families
 language plpgsql
 stable

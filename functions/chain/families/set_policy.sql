@@ -1,6 +1,4 @@
-create or replace function chain.set_policy(
-    p_changes jsonb
-)
+create or replace function chain.set_policy(p_changes jsonb)
 returns jsonb
 language plpgsql
 security definer

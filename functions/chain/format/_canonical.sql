@@ -1,8 +1,6 @@
 -- jsonb already writes strings and literals as the RFC wants them. Up to 15 digits survive a double unchanged, and
 -- from 1e-6 on they take no exponent.
-create or replace function chain._canonical(
-    p_value jsonb
-)
+create or replace function chain._canonical(p_value jsonb)
 returns text
 language sql
 immutable

@@ -1,13 +1,10 @@
 -- Sorting an object's keys costs more than writing it, and the events of a batch, like the records of an array, mostly
 -- share theirs. So the keys of the top two levels are sorted once, from a sample. Any other value goes the general way.
-create or replace function chain._canonical_alike(
-    p_values jsonb[]
-)
+create or replace function chain._canonical_alike(p_values jsonb[])
 returns text[]
 language plpgsql
 stable
-set jit = off
-set plan_cache_mode = force_generic_plan
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     v_count int := cardinality(p_values);

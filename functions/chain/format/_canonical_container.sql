@@ -1,6 +1,4 @@
-create or replace function chain._canonical_container(
-    p_value jsonb
-)
+create or replace function chain._canonical_container(p_value jsonb)
 returns text
 language plpgsql
 immutable

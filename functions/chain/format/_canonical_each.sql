@@ -1,6 +1,4 @@
-create or replace function chain._canonical_each(
-    p_values jsonb[]
-)
+create or replace function chain._canonical_each(p_values jsonb[])
 returns text[]
 language plpgsql
 stable

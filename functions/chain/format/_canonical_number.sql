@@ -1,6 +1,4 @@
-create or replace function chain._canonical_number(
-    p_number numeric
-)
+create or replace function chain._canonical_number(p_number numeric)
 returns text
 language plpgsql
 immutable

@@ -1,6 +1,4 @@
-create or replace function chain._members(
-    p_object jsonb
-)
+create or replace function chain._members(p_object jsonb)
 returns table (
     key text,
     label text,

@@ -1,4 +1,4 @@
--- The offset keeps the look-up from being repeated wherever the caller names the value.
+-- `offset 0` keeps the planner from repeating the look-up at each place where the caller uses the value.
 create or replace function chain._members_by_keys(
     p_object jsonb,
     p_keys text[],

@@ -1,6 +1,4 @@
-create or replace function chain._route(
-    p_event_id uuid
-)
+create or replace function chain._route(p_event_id uuid)
 returns bigint
 language sql
 immutable

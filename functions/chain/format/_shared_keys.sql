@@ -8,7 +8,7 @@ language plpgsql
 stable
 as $$
 declare
-    c_most constant int := 32;
+    c_max_keys constant int := 32;
     v_objects jsonb := jsonb_path_query_array(p_sample, p_objects);
     v_union jsonb := '{}'::jsonb;
 begin
@@ -16,7 +16,7 @@ begin
         v_union := v_union || (v_objects -> v_index);
     end loop;
     select coalesce(array_agg(key), '{}'), coalesce(array_agg(label), '{}') into keys, labels
-    from (select key, label from chain._members(v_union) limit c_most) as members;
+    from (select key, label from chain._members(v_union) limit c_max_keys) as members;
 end;
 $$;
 

@@ -1,6 +1,4 @@
-create or replace function chain._thumbprint(
-    p_jwk jsonb
-)
+create or replace function chain._thumbprint(p_jwk jsonb)
 returns text
 language sql
 stable

@@ -1,8 +1,6 @@
 -- UTF-16 puts U+E000 to U+FFFF after every other character, so those get the highest character as a prefix, and
 -- that character itself gets the lowest as a suffix.
-create or replace function chain._utf16_order(
-    p_key text
-)
+create or replace function chain._utf16_order(p_key text)
 returns text
 language sql
 immutable
@@ -16,4 +14,4 @@ as $$
 $$;
 
 comment on function chain._utf16_order(text) is
-'A stand-in whose byte order is the UTF-16 order of the key.';
+'A sort key whose byte order is the UTF-16 order of the key.';

@@ -1,6 +1,4 @@
-create or replace function chain.canonical(
-    p_value jsonb
-)
+create or replace function chain.canonical(p_value jsonb)
 returns text
 language plpgsql
 immutable
@@ -17,4 +15,4 @@ end;
 $$;
 
 comment on function chain.canonical(jsonb) is
-'The RFC 8785 (JCS) text of a value. Numbers pass through a double, as the RFC says, with no fence.';
+'The RFC 8785 (JCS) text of a value. Numbers are rounded to a double, as the RFC says, and not refused.';

@@ -9,4 +9,4 @@ end;
 $$;
 
 comment on function chain._refuse_change() is
-'Keeps history as it was written, whoever asks.';
+'Refuses the statement, whoever runs it, because history must stay as it was written.';

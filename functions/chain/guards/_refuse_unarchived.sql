@@ -1,7 +1,7 @@
 create or replace function chain._refuse_unarchived()
 returns trigger
 language plpgsql
-set enable_seqscan = off
+set enable_seqscan = off -- A plan cached while the archive was small would go on reading every row.
 as $$
 begin
     if not exists (

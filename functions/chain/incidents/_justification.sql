@@ -18,4 +18,4 @@ end;
 $$;
 
 comment on function chain._justification(text, text) is
-'What a person wrote to justify an act, trimmed. Refused if it is too short to mean anything, or too long.';
+'The reason or evidence that a person gave, trimmed. Refuses one that is too short or too long.';

@@ -45,5 +45,5 @@ end;
 $$;
 
 comment on function chain.incident_latch(uuid, text, text, text, int, int) is
-'Opens an incident, or notes that an open one was seen again. The token is that of a checkpoint or a manual job that
-covers the scope; with any other, nothing is written and the answer is null.';
+'Opens an incident, or notes that an open one was seen again, and returns its id. Does nothing and returns null unless '
+'the token is that of a checkpoint or manual job that covers the loop and shard.';

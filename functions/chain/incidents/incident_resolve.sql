@@ -43,7 +43,7 @@ begin
         resolution_job_id = v_job_id
     where incident_id = p_incident_id;
 
-    -- A scrub may have fixed its target on a forged head, and would then never end.
+    -- An unfinished scrub may be aiming for a forged head that the repair removed, and would never end.
     delete from chain.checkpoints
     where instance_id = v_incident.instance_id and loop = 'scrub' and cycle_completed_at is null;
 

@@ -1,6 +1,4 @@
-create or replace function chain._record_migration(
-    p_version text
-)
+create or replace function chain._record_migration(p_version text)
 returns void
 language plpgsql
 as $$

@@ -1,6 +1,4 @@
-create or replace function chain.require_binary(
-    p_version text
-)
+create or replace function chain.require_binary(p_version text)
 returns void
 language plpgsql
 stable

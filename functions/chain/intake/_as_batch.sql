@@ -1,6 +1,4 @@
-create or replace function chain._as_batch(
-    p_events jsonb
-)
+create or replace function chain._as_batch(p_events jsonb)
 returns jsonb[]
 language sql
 immutable

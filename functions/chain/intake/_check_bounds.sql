@@ -54,5 +54,5 @@ end;
 $$;
 
 comment on function chain._check_bounds(jsonb, int, int, int) is
-'Refuses an event that is no object, too deep, too large, outside the number fence or with a reserved key. Returns its
-size as text.';
+'Refuses an event that is no object, too deep or too large, or has an inexact number or a reserved key. Returns its '
+'size as text.';

@@ -1,4 +1,4 @@
--- Each rule is a branch of its own, because PL/pgSQL prepares an expression in every transaction that reaches it.
+-- Each rule has its own branch, because PL/pgSQL sets up an expression once in each transaction that reaches it.
 create or replace function chain._check_fields(
     p_event jsonb,
     p_index int,

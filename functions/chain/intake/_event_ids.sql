@@ -1,6 +1,4 @@
-create or replace function chain._event_ids(
-    p_rows chain.staged[]
-)
+create or replace function chain._event_ids(p_rows chain.staged[])
 returns uuid[]
 language plpgsql
 immutable
@@ -17,4 +15,4 @@ end;
 $$;
 
 comment on function chain._event_ids(chain.staged[]) is
-'The rows'' event ids, in order. A loop is cheaper than starting a query.';
+'The rows'' event ids, in order. A loop is cheaper than a query here.';

@@ -1,6 +1,4 @@
-create or replace function chain._ids_are_new(
-    p_ids uuid[]
-)
+create or replace function chain._ids_are_new(p_ids uuid[])
 returns boolean
 language plpgsql
 stable

@@ -1,6 +1,4 @@
-create or replace function chain._json_pointer(
-    p_key text
-)
+create or replace function chain._json_pointer(p_key text)
 returns text
 language sql
 immutable

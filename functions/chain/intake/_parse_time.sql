@@ -1,6 +1,4 @@
-create or replace function chain._parse_time(
-    p_text text
-)
+create or replace function chain._parse_time(p_text text)
 returns timestamptz
 language plpgsql
 stable

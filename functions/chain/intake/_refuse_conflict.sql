@@ -1,6 +1,4 @@
-create or replace function chain._refuse_conflict(
-    p_index int
-)
+create or replace function chain._refuse_conflict(p_index int)
 returns void
 language sql
 as $$

@@ -1,12 +1,9 @@
--- A plan that was made while these tables were empty would go on reading them whole.
-create or replace function chain._refuse_known_conflict(
-    p_rows chain.staged[]
-)
+create or replace function chain._refuse_known_conflict(p_rows chain.staged[])
 returns void
 language plpgsql
-set enable_seqscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
+set enable_seqscan = off -- A plan cached while the tables were small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     v_ids uuid[] := chain._event_ids(p_rows);

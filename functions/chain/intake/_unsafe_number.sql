@@ -1,6 +1,4 @@
-create or replace function chain._unsafe_number(
-    p_value jsonb
-)
+create or replace function chain._unsafe_number(p_value jsonb)
 returns text
 language plpgsql
 immutable
@@ -40,4 +38,4 @@ end;
 $$;
 
 comment on function chain._unsafe_number(jsonb) is
-'The number fence: the JSON Pointer of a number that a double would change, or null if there is none.';
+'The JSON Pointer of a number that a double cannot hold exactly, or null if there is none.';

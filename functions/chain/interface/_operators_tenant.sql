@@ -7,4 +7,4 @@ as $$
 $$;
 
 comment on function chain._operators_tenant() is
-'The tenant of events that may name any tenant or its resources. No real tenant can have this name, or a key for it.';
+'The tenant of events about the installation. No real tenant can have this name, so no API key reads them.';

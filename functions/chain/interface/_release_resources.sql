@@ -1,6 +1,4 @@
-create or replace function chain._release_resources(
-    p_hold_id uuid
-)
+create or replace function chain._release_resources(p_hold_id uuid)
 returns void
 language sql
 as $$

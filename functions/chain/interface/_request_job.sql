@@ -16,7 +16,7 @@ begin
             using errcode = 'LC007', hint = 'full checks everything.';
     end if;
 
-    -- The lock makes requests for one family take turns.
+    -- Of two requests for one family, the second waits at this lock, and then finds the first one's job.
     select instance_id into v_instance_id from chain.instances
     where family = p_family and sealed_at is null and exists (
         select from chain.checkpoints cross join chain.policy

@@ -8,7 +8,7 @@ create or replace function chain._search(
 returns jsonb
 language plpgsql
 stable
-set plan_cache_mode = force_custom_plan
+set plan_cache_mode = force_custom_plan -- The filters that were given must choose the index.
 as $$
 declare
     v_limit int := coalesce(p_limit, 50);

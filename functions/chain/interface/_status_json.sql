@@ -1,6 +1,4 @@
-create or replace function chain._status_json(
-    p_family text
-)
+create or replace function chain._status_json(p_family text)
 returns jsonb
 language plpgsql
 stable

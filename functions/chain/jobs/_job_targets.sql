@@ -29,5 +29,5 @@ as $$
 $$;
 
 comment on function chain._job_targets(uuid, text) is
-'The stretches that a job must cover: per shard, from the tail''s cursor or from the first row kept, up to the head.
-A null hash is the origin''s, which the verifier works out for itself, or that of a head that is missing.';
+'The ranges that a job must verify: in each shard, from the tail''s cursor or the first row kept, up to the head. A '
+'null hash stands for the shard''s origin, which the verifier computes itself, or for a missing head.';

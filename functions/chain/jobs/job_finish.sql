@@ -35,5 +35,5 @@ end;
 $$;
 
 comment on function chain.job_finish(uuid, text[], boolean, text) is
-'Ends a job, given the hash that the verifier reached for each target, in order. It is ok only if all were reached
-and nothing was found. Returns the state, or null if the claim has a successor.';
+'Ends a job, given the hash that the verifier reached for each target, in order. It is ok only if all were reached and '
+'nothing was found. Returns the state, or null if the job was taken over.';

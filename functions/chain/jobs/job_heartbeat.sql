@@ -15,4 +15,4 @@ end;
 $$;
 
 comment on function chain.job_heartbeat(uuid, bigint) is
-'Renews a job''s claim and adds to its progress. False if the claim has a successor.';
+'Renews a job''s claim and adds to its progress. False if the job was taken over.';

@@ -1,6 +1,4 @@
-create or replace function chain.verify_job(
-    p_job_id uuid
-)
+create or replace function chain.verify_job(p_job_id uuid)
 returns jsonb
 language sql
 stable

@@ -1,6 +1,4 @@
-create or replace function chain._family_json(
-    p_instance chain.instances
-)
+create or replace function chain._family_json(p_instance chain.instances)
 returns jsonb
 language plpgsql
 stable

@@ -1,6 +1,4 @@
-create or replace function chain._shards_with_rows(
-    p_family text
-)
+create or replace function chain._shards_with_rows(p_family text)
 returns table (
     instance_id uuid,
     epoch int,
@@ -9,23 +7,23 @@ returns table (
 language sql
 stable
 as $$
-    with recursive found as (
+    with recursive shards as (
         (
             select log.instance_id, log.epoch, log.shard from chain.event_log as log
             where log.family = p_family
             order by 1, 2, 3 limit 1
         )
         union all
-        select following.* from found cross join lateral (
+        select following.* from shards cross join lateral (
             select log.instance_id, log.epoch, log.shard from chain.event_log as log
             where log.family = p_family
                 and (log.instance_id, log.epoch, log.shard, log.seq)
-                > (found.instance_id, found.epoch, found.shard, 9223372036854775807)
+                > (shards.instance_id, shards.epoch, shards.shard, 9223372036854775807)
             order by 1, 2, 3 limit 1
         ) as following
     )
-    select * from found limit 100000;
+    select * from shards limit 100000;
 $$;
 
 comment on function chain._shards_with_rows(text) is
-'Every shard that has a row of the family, found by hopping through the index and not by reading it.';
+'Every shard that has a row of the family, shards by a skip scan of the primary key.';

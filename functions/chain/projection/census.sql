@@ -1,13 +1,9 @@
-create or replace function chain.census(
-    p_family text
-)
+create or replace function chain.census(p_family text)
 returns jsonb
 language sql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set enable_seqscan = off
-set jit = off
 as $$
     select jsonb_build_object(
         'anchor_seq', instances.anchor_seq,
@@ -61,4 +57,4 @@ as $$
 $$;
 
 comment on function chain.census(text) is
-'In one snapshot: a family''s epochs and heads, and the ends of every run of rows that claims to be the family''s.';
+'In one snapshot: a family''s epochs and heads, and the first and last seq of each shard that has rows.';

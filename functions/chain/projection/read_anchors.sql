@@ -8,7 +8,6 @@ language sql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
 as $$
     select to_jsonb(anchors) || jsonb_build_object(
         'manifest_hash', encode(anchors.manifest_hash, 'hex'),

@@ -30,10 +30,9 @@ language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set enable_seqscan = off
-set enable_bitmapscan = off
-set plan_cache_mode = force_generic_plan
-set jit = off
+set enable_seqscan = off -- A plan cached while chain.events was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     c_row_bytes constant int := 4 * 1024 * 1024;
@@ -70,5 +69,5 @@ end;
 $$;
 
 comment on function chain.read_events(text, uuid, int, int, bigint, bigint, int) is
-'The hashed projection of a range of one shard, archive and live in one snapshot. It ends early once it has passed
-the byte limit, but gives at least one row. A payload above 4 MiB is withheld.';
+'The hashed columns of a range of one shard, archived and live, in one snapshot. It stops after p_max_bytes, but gives '
+'at least one row. A payload above 4 MiB is left out.';

@@ -17,4 +17,4 @@ as $$
 $$;
 
 comment on function chain.read_purge_boundary(uuid, int, int) is
-'Where a walk along a shard starts, if a purge has taken its first rows.';
+'The last purged seq of a shard and its hash, where verification starts. No row if nothing was purged.';

@@ -1,7 +1,4 @@
--- The view takes longer to plan than to run, so its plan is kept even where the caller's are not.
-create or replace function chain._anchored_seqs(
-    p_family text
-)
+create or replace function chain._anchored_seqs(p_family text)
 returns table (
     instance_id uuid,
     epoch int,
@@ -11,8 +8,7 @@ returns table (
 language plpgsql
 stable
 rows 10
-set plan_cache_mode = force_generic_plan
-set jit = off
+set plan_cache_mode = force_generic_plan -- The view takes longer to plan than to run.
 as $$
 begin
     return query

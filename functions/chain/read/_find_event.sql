@@ -1,4 +1,4 @@
--- The offset keeps the planner from an index on tenant or family, which looks as good while the table is small.
+-- `offset 0` forces the index on event_id. On a small table the planner might choose one on tenant, and keep that plan.
 create or replace function chain._find_event(
     p_family text,
     p_tenant text,

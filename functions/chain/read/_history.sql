@@ -8,7 +8,6 @@ create or replace function chain._history(
 returns setof jsonb
 language plpgsql
 stable
-set jit = off
 as $$
 declare
     v_after timestamptz;

@@ -1,6 +1,4 @@
-create or replace function chain.export_header(
-    p_family text
-)
+create or replace function chain.export_header(p_family text)
 returns jsonb
 language sql
 stable

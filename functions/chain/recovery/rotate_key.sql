@@ -14,7 +14,7 @@ declare
     v_transition text;
 begin
     perform chain._require_read_committed();
-    -- No anchor is appended between the count and the retirement.
+    -- Otherwise the emitter could append an anchor under the old key after we have read last_anchors.
     lock table chain.instances in share row exclusive mode;
 
     update chain.signing_keys set valid_until = clock_timestamp(), transition = chain._canonical(jsonb_build_object(

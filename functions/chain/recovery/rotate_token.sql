@@ -25,7 +25,8 @@ begin
     where family = p_family and sealed_at is null and recovery_token = p_old_token
     returning * into v_instance;
     if found then
-        -- An anchor whose place was taken can never be stored, so its seq is signed afresh under the new token.
+        -- If other bytes occupy an anchor's path, it can never be stored. Withdraw it, to be signed again under the new
+        -- token.
         delete from chain.anchors
         where instance_id = v_instance.instance_id and submitted_at is null and exists (
             select from chain.anchor_attempts as attempt

@@ -1,6 +1,4 @@
-create or replace function chain._remote_lease(
-    p_token uuid
-)
+create or replace function chain._remote_lease(p_token uuid)
 returns chain.checkpoints
 language sql
 as $$
@@ -10,4 +8,4 @@ as $$
 $$;
 
 comment on function chain._remote_lease(uuid) is
-'The family row of the remote family whose lease the token holds, locked. Otherwise null.';
+'Locks and returns the checkpoint of the remote family whose lease the token holds, or null.';

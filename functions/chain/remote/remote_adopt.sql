@@ -30,5 +30,5 @@ as $$
 $$;
 
 comment on function chain.remote_adopt(text, text, jsonb) is
-'Pins the instance and the rules that chain.read_log gave. While the family has an instance here, it only notes
-whether the application has replaced that. It never takes back one that was sealed.';
+'Records the instance and the rules that chain.read_log gave, once. After that it only notes whether the application '
+'has replaced that instance. A sealed instance is never adopted again.';

@@ -23,7 +23,7 @@ begin
         instance_id, v_seq, family, epoch, v_manifest ->> 'kind', (v_manifest ->> 'recovery_token')::uuid, v_manifest,
         sha256(convert_to(p_manifest, 'UTF8')), p_key_id, p_jws, (v_manifest ->> 'issued_at')::timestamptz,
         clock_timestamp(), clock_timestamp(),
-        -- The top tier rests on the emitter's probes, which are in the application's database.
+        -- The tier write_once needs the emitter's probes, and those are in the application's database.
         case when p_in_bucket then 'object_store' else 'file_system' end
     from chain.epochs
     where instance_id = v_lease.instance_id and epoch = (v_manifest ->> 'epoch')::int

@@ -20,7 +20,7 @@ begin
     insert into chain.epochs (instance_id, epoch, family, state, shard_count, opened_from)
     select v_id, epoch, v_family, 'closed', shard_count, decode(opened_from, 'hex')
     from jsonb_to_recordset(p_census -> 'epochs') as seen (epoch int, shard_count int, opened_from text)
-    -- An epoch stays for good, so a later one waits for the trusted closure that opens it.
+    -- A mirrored epoch is never removed, so one after the first needs the trusted closure anchor that opens it.
     where seen.epoch = 1 or exists (
         select from chain.anchors
         where instance_id = v_id and kind = 'epoch_closure' and manifest_hash = decode(seen.opened_from, 'hex')

@@ -1,6 +1,4 @@
-create or replace function chain.remote_unseen(
-    p_application text
-)
+create or replace function chain.remote_unseen(p_application text)
 returns setof text
 language sql
 stable

@@ -12,7 +12,6 @@ language sql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
 as $$
     select
         listed.ordinality::int,
@@ -27,5 +26,5 @@ as $$
 $$;
 
 comment on function chain.unknown_objects(uuid, text[], text[]) is
-'Those of the listed object versions that are not a submitted anchor of the instance, each by its place in the list,
-and with the anchor that belongs at its path, if one does.';
+'The listed object versions that are not a submitted anchor of the instance. Each comes with its index in the list, '
+'and with the anchor that belongs at its path, if there is one.';

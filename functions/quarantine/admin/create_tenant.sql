@@ -1,6 +1,4 @@
-create or replace function quarantine.create_tenant(
-    p_name text
-)
+create or replace function quarantine.create_tenant(p_name text)
 returns void
 language plpgsql
 security definer

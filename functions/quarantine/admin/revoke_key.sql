@@ -1,6 +1,4 @@
-create or replace function quarantine.revoke_key(
-    p_key_id uuid
-)
+create or replace function quarantine.revoke_key(p_key_id uuid)
 returns void
 language plpgsql
 security definer

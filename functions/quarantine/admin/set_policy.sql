@@ -1,6 +1,4 @@
-create or replace function quarantine.set_policy(
-    p_changes jsonb
-)
+create or replace function quarantine.set_policy(p_changes jsonb)
 returns void
 language plpgsql
 security definer
@@ -63,7 +61,7 @@ begin
     update quarantine.store set incarnation_id = id from quarantine.incarnation where incarnation_id <> id;
 
     if v_changes ?| '{keep_infected, keep_error}' then
-        -- A file that an older snapshot misses would go at its old time.
+        -- With an older snapshot we could miss a removal that was just queued, and it would keep its old time.
         perform chain._require_read_committed();
         -- Others lock these rows in the order of their files, so taking them one by one could deadlock.
         lock table quarantine.deletions in exclusive mode;
@@ -72,7 +70,7 @@ begin
         where v_changes ? ('keep_' || cause) and not begun;
     end if;
 
-    -- Their registrations may have been lost with the database's newest history. Only reconcile removes them now.
+    -- After a restore, these objects may be files whose registration was lost. Leave them for reconcile to report.
     if v_new.removing and not v_old.removing then
         delete from quarantine.deletions where object_key = any(array(
             select object_key from quarantine.deletions where cause = 'unregistered' and not begun

@@ -17,4 +17,4 @@ end;
 $$;
 
 comment on function quarantine._use_ticket is
-'Counts files against a ticket, and refuses if it has none left. Counting none takes no lock.';
+'Counts files against a ticket, and refuses if it is used up. With p_files 0 it only checks, and takes no lock.';

@@ -1,6 +1,4 @@
-create or replace function quarantine._credential_holders(
-    p_credential jsonb
-)
+create or replace function quarantine._credential_holders(p_credential jsonb)
 returns text[]
 language plpgsql
 as $$
@@ -17,7 +15,7 @@ begin
         join quarantine.api_keys on api_keys.id = links.key_id
         where links.secret_sha256 = v_link_sha256;
         if not found then
-            -- It has the words for this refusal.
+            -- open_link raises the error for an unknown link.
             perform quarantine.open_link(v_link_sha256, p_headers_only => true);
         end if;
         return v_holders;
@@ -38,5 +36,5 @@ end;
 $$;
 
 comment on function quarantine._credential_holders is
-'A credential''s tenant, then its key or the person at the console, then its ticket or link if it is one. Refuses a '
-'key, ticket or actor token that has ended.';
+'Whose limits a credential counts against: its tenant, then its key or the person at the console, then its ticket or '
+'link if it is one. Refuses a key, ticket or actor token that is revoked or expired.';

@@ -1,6 +1,4 @@
-create or replace function quarantine._json_strings(
-    p_value jsonb
-)
+create or replace function quarantine._json_strings(p_value jsonb)
 returns text[]
 language sql
 immutable

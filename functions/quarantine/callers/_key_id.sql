@@ -1,6 +1,4 @@
-create or replace function quarantine._key_id(
-    p_caller quarantine.caller
-)
+create or replace function quarantine._key_id(p_caller quarantine.caller)
 returns uuid
 language sql
 immutable

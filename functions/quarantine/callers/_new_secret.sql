@@ -1,6 +1,4 @@
-create or replace function quarantine._new_secret(
-    p_prefix text
-)
+create or replace function quarantine._new_secret(p_prefix text)
 returns text
 language sql
 as $$

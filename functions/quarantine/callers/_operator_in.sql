@@ -1,6 +1,4 @@
-create or replace function quarantine._operator_in(
-    p_tenant text
-)
+create or replace function quarantine._operator_in(p_tenant text)
 returns quarantine.caller
 language plpgsql
 stable

@@ -1,6 +1,4 @@
-create or replace function quarantine._require_person(
-    p_caller quarantine.caller
-)
+create or replace function quarantine._require_person(p_caller quarantine.caller)
 returns void
 language plpgsql
 immutable

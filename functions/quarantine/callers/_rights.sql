@@ -1,8 +1,6 @@
--- The console asks this table about everything, because no key stands between an applicant's token and the console.
--- The API asks it about decisions, and leaves the rest to the key's scopes.
-create or replace function quarantine._rights(
-    p_roles text[]
-)
+-- The console has no API key, so these rights decide all that it allows. In the API they decide only reviews, rescans
+-- and overrides, and the key's scopes decide the rest.
+create or replace function quarantine._rights(p_roles text[])
 returns text[]
 language sql
 immutable

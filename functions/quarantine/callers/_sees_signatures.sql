@@ -1,7 +1,5 @@
 -- A signature's name tells an uploader what to change to get past it.
-create or replace function quarantine._sees_signatures(
-    p_caller quarantine.caller
-)
+create or replace function quarantine._sees_signatures(p_caller quarantine.caller)
 returns boolean
 language sql
 immutable

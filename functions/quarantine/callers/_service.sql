@@ -1,6 +1,4 @@
-create or replace function quarantine._service(
-    p_name text
-)
+create or replace function quarantine._service(p_name text)
 returns quarantine.caller
 language plpgsql
 stable
@@ -11,4 +9,4 @@ end;
 $$;
 
 comment on function quarantine._service is
-'One of our own processes as the actor.';
+'The caller for one of Lazaretto''s own processes.';

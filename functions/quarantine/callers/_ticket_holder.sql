@@ -30,5 +30,5 @@ end;
 $$;
 
 comment on function quarantine._ticket_holder is
-'Whoever minted the upload ticket, without their roles. Refuses a token that is no live ticket, or one out of its '
-'place.';
+'The caller for an upload ticket: its creator, without their roles. Refuses an unknown or expired ticket, and any '
+'ticket unless p_allowed.';

@@ -1,6 +1,4 @@
-create or replace function quarantine.actor_trust(
-    p_caller jsonb
-)
+create or replace function quarantine.actor_trust(p_caller jsonb)
 returns table (
     issuer text,
     audience text,

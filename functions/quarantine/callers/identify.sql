@@ -1,7 +1,5 @@
 -- A refusal is returned and not raised, so that one bad credential does not fail the batch for the others.
-create or replace function quarantine.identify(
-    p_credentials jsonb
-)
+create or replace function quarantine.identify(p_credentials jsonb)
 returns table (
     holders text[],
     refusal_state text,
@@ -27,5 +25,5 @@ end;
 $$;
 
 comment on function quarantine.identify is
-'For each credential in the array, whose shares of a server its requests count against, or why it no longer works. '
-'A credential is a caller, or {"link": <SHA-256 of its secret>}.';
+'For each credential in the array, whose request limits it counts against, or why it no longer works. A credential is '
+'a caller, or {"link": <SHA-256 of its secret>}.';

@@ -5,7 +5,6 @@ create or replace function quarantine._files_of_day(
 returns bigint
 language plpgsql
 stable
-set plan_cache_mode = force_custom_plan
 set timezone = 'UTC'
 as $$
 declare

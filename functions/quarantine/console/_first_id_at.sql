@@ -1,6 +1,4 @@
-create or replace function quarantine._first_id_at(
-    p_time timestamptz
-)
+create or replace function quarantine._first_id_at(p_time timestamptz)
 returns uuid
 language sql
 stable

@@ -1,7 +1,6 @@
--- Wherever the part stands in a name, the name's pieces start at its first, second or third character.
-create or replace function quarantine._name_candidates(
-    p_part text
-)
+-- The index cuts names into pieces of three characters. In a name that matches, a piece starts at the first, second or
+-- third character of the search text.
+create or replace function quarantine._name_candidates(p_part text)
 returns setof quarantine.files
 language sql
 stable
@@ -16,4 +15,4 @@ as $$
 $$;
 
 comment on function quarantine._name_candidates is
-'From the index of names, the files with a verdict whose name may have that part of five or more characters.';
+'From the index of names, the files with a verdict whose name may contain the text, of five or more characters.';

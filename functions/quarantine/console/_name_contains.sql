@@ -10,4 +10,4 @@ as $$
 $$;
 
 comment on function quarantine._name_contains is
-'Whether a name has that part, which is given in lower case.';
+'Whether a name contains the lower-case text.';

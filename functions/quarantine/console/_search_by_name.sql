@@ -5,14 +5,12 @@ create or replace function quarantine._search_by_name(
 returns uuid[]
 language plpgsql
 stable
-set plan_cache_mode = force_custom_plan
-set enable_seqscan = off
 as $$
 declare
-    c_few constant int := 1000;
+    c_max_ids constant int := 1000;
     v_ids uuid[];
 begin
-    -- A part that the newest files often have is found sooner by walking on.
+    -- If 10 of the newest 500 files match, reading files in order fills a page sooner than the index of names.
     perform from (select name from quarantine.files where tenant = p_tenant order by id desc limit 500) as newest
     where quarantine._name_contains(name, p_part)
     offset 9 limit 1;
@@ -22,7 +20,7 @@ begin
         v_ids := array(
             select id from quarantine.files
             where tenant = p_tenant and quarantine._name_contains(name, p_part)
-            limit c_few
+            limit c_max_ids
         );
     else
         v_ids := array(
@@ -32,12 +30,12 @@ begin
                 select tenant, id, name from quarantine.files where scan_status = 'pending'
             ) as candidates
             where tenant = p_tenant and quarantine._name_contains(name, p_part)
-            limit c_few
+            limit c_max_ids
         );
     end if;
-    return case when cardinality(v_ids) < c_few then v_ids end;
+    return case when cardinality(v_ids) < c_max_ids then v_ids end;
 end;
 $$;
 
 comment on function quarantine._search_by_name is
-'The ids of a tenant''s files whose name has that part, which is given in lower case. Null if there are many.';
+'The ids of a tenant''s files whose name contains the lower-case text. Null if there are many.';

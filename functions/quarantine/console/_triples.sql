@@ -1,7 +1,5 @@
--- No name has a slash.
-create or replace function quarantine._triples(
-    p_text text
-)
+-- A slash is a safe separator, because no file name contains one.
+create or replace function quarantine._triples(p_text text)
 returns text[]
 language sql
 immutable
@@ -10,4 +8,4 @@ as $$
 $$;
 
 comment on function quarantine._triples is
-'A text cut into pieces of three characters, and last what is left over, which may be nothing.';
+'A text cut into pieces of three characters. The last element is the remainder, which may be empty.';

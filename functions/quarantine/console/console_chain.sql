@@ -1,12 +1,10 @@
-create or replace function quarantine.console_chain(
-    p_caller jsonb
-)
+create or replace function quarantine.console_chain(p_caller jsonb)
 returns json
 language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set jit = off
+set jit = off -- On large tables, compiling would take far longer than running.
 set timezone = 'UTC'
 as $$
 begin

@@ -1,6 +1,4 @@
-create or replace function quarantine.console_families(
-    p_caller jsonb
-)
+create or replace function quarantine.console_families(p_caller jsonb)
 returns text[]
 language plpgsql
 stable

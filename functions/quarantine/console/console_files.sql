@@ -1,5 +1,5 @@
--- Planned for each call, so that the filters that were given choose the index. The held files and the others are two
--- walks, and the cursor says in which one the last page ended.
+-- The list has two sections, each with its own index: blocked files (`held`), then the others (`rest`). The cursor says
+-- in which one the last page ended.
 create or replace function quarantine.console_files(
     p_search text,
     p_folder text,
@@ -12,8 +12,7 @@ language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_custom_plan
-set jit = off
+set plan_cache_mode = force_custom_plan -- The filters that were given must choose the index.
 as $$
 declare
     c_limit constant int := 50;
@@ -35,7 +34,7 @@ begin
         raise exception 'the list has no such filter or page' using errcode = 'LZ030', hint = 'Start from the top.';
     end if;
 
-    -- With no filter to narrow it, a rare name would have both walks read every row.
+    -- With no other filter, a search for a rare name would read every row.
     if v_search is not null and coalesce(p_show, 'clean') = 'clean'
         and num_nonnulls(v_ids, v_sha256, p_folder, v_caller.folders) = 0
     then
@@ -86,4 +85,4 @@ end;
 $$;
 
 comment on function quarantine.console_files is
-'A page of files, the held ones first and then the newest. The search is an id, a SHA-256, or a part of a name.';
+'A page of files, the blocked ones first and then the newest. The search is an id, a SHA-256, or a part of a name.';

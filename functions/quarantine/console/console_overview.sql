@@ -1,13 +1,11 @@
--- Nearly all files are clean, so those are not counted: they are a day's files less the others.
-create or replace function quarantine.console_overview(
-    p_caller jsonb
-)
+-- Nearly all files are clean, so their number is worked out as a day's total less the others.
+create or replace function quarantine.console_overview(p_caller jsonb)
 returns json
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_custom_plan
-set jit = off
+set plan_cache_mode = force_custom_plan -- The caller's folders and the days' bounds must choose the index.
+set jit = off -- On large tables, compiling would take far longer than running.
 set timezone = 'UTC'
 as $$
 declare
@@ -15,7 +13,7 @@ declare
     v_first_day date := current_date - 13;
     v_first_ids uuid[] := array(select quarantine._first_id_at(v_first_day + n) from generate_series(0, 14) as n);
 begin
-    -- An hour after midnight, the last uploads that took their id before it have long been committed.
+    -- Cache the totals of past days. By an hour after midnight, every upload that took its id that day has committed.
     if v_caller.folders is null and not current_setting('transaction_read_only')::boolean then
         insert into quarantine.past_days (tenant, day, files)
         select v_caller.tenant, v_first_day + n, quarantine._files_of_day(v_caller, v_first_day + n)

@@ -1,6 +1,4 @@
-create or replace function quarantine.console_session(
-    p_caller jsonb
-)
+create or replace function quarantine.console_session(p_caller jsonb)
 returns json
 language plpgsql
 stable

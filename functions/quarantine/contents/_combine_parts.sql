@@ -9,7 +9,7 @@ language plpgsql
 immutable
 as $$
 declare
-    c_gravest_first constant text[] := array[
+    c_worst_first constant text[] := array[
         'malware_detected', 'scan_engine_error', 'scan_limits_exceeded', 'encrypted', 'unsupported_container',
         'active_content'
     ];
@@ -32,7 +32,7 @@ begin
             where num_nonnulls(part.unread, nullif(part.answer, 'ok')) > 0 or part.traits && p_hold_traits
         loop
             v_reason := quarantine._part_reason(v_part, p_hold_traits);
-            if array_position(c_gravest_first, v_reason) < coalesce(array_position(c_gravest_first, p_pass.finding), 99)
+            if array_position(c_worst_first, v_reason) < coalesce(array_position(c_worst_first, p_pass.finding), 99)
                 or (v_reason = p_pass.finding and v_cause.path is null)
             then
                 v_cause := v_part;

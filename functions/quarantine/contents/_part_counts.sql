@@ -1,6 +1,4 @@
-create or replace function quarantine._part_counts(
-    p_parts jsonb
-)
+create or replace function quarantine._part_counts(p_parts jsonb)
 returns jsonb
 language sql
 immutable

@@ -38,4 +38,4 @@ end;
 $$;
 
 comment on function quarantine._store_contents is
-'Keeps the parts of a locked file that matter to a person: the one that decided, others of note, and then the rest.';
+'Stores up to 1000 parts of a locked file: the one that decided the verdict, then those with findings, then the rest.';

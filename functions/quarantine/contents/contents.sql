@@ -28,4 +28,4 @@ end;
 $$;
 
 comment on function quarantine.contents is
-'A page of the parts that the last scan found in a file, each with its own status. Those of note come first.';
+'A page of the parts that the last scan found in a file, each with its status. Those with findings come first.';

@@ -46,4 +46,4 @@ end;
 $$;
 
 comment on function quarantine._review is
-'Accepts or rejects a viewable file. Repeating a judgement changes nothing, unless it gives a new reason.';
+'Accepts or rejects a viewable file. Repeating a decision changes nothing, unless it gives a new reason.';

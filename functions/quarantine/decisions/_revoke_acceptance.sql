@@ -1,5 +1,5 @@
--- Derived columns are not yet computed when this fires, so it looks at what they derive from: a viewable file stops
--- being viewable only by deletion or by a change of verdict. A CHECK stands behind it.
+-- The generated column viewable is not yet computed in a BEFORE trigger, so the trigger watches for deletion and a
+-- changed verdict. The constraint only_a_viewable_file_is_accepted catches anything else.
 create or replace function quarantine._revoke_acceptance()
 returns trigger
 language plpgsql

@@ -1,6 +1,4 @@
-create or replace function quarantine._trim(
-    p_text text
-)
+create or replace function quarantine._trim(p_text text)
 returns text
 language sql
 immutable

@@ -11,7 +11,7 @@ returns setof uuid
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_custom_plan
+set plan_cache_mode = force_custom_plan -- The filters that were given must choose the index.
 as $$
 declare
     v_caller quarantine.caller := quarantine._operator();

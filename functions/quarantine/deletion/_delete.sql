@@ -35,7 +35,7 @@ begin
         perform quarantine._queue_deletion(v_file, 'deleted');
         update quarantine.deletions set folder_sha256 = sha256(convert_to(p_file.folder, 'UTF8'))
         where file_id = v_file.id;
-        -- A pass may still be assembling the parts, until its lease is over.
+        -- A worker may still be writing the assembled object, so its removal waits until the worker's lease ends.
         update quarantine.deletions set due_at = p_file.due_at
         where object_key = quarantine._object_key(p_file.claim_token);
     elsif p_file.deleted_at is null then

@@ -1,8 +1,7 @@
--- From here on the file counts as having no bytes, so no rescan can race the removal. Removing twice is harmless, so a
--- claim is only a delay before the next try. It doubles up to 21 minutes, because a locked object may stay for years.
-create or replace function quarantine.claim_deletions(
-    p_limit int default 100
-)
+-- The file is marked as having no bytes before they go, so that no rescan starts on an object that is being removed.
+-- Removing twice is harmless, so a claim only delays the next try. The delay doubles up to 21 minutes, because the
+-- store may keep a locked object for years.
+create or replace function quarantine.claim_deletions(p_limit int default 100)
 returns setof text
 language plpgsql
 security definer

@@ -1,13 +1,8 @@
--- The planner takes an empty table for a small one, and would read all files to join it.
-create or replace function quarantine.expire(
-    p_limit int default 200
-)
+create or replace function quarantine.expire(p_limit int default 200)
 returns int
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set enable_hashjoin = off
-set enable_mergejoin = off
 as $$
 declare
     v_file quarantine.files;
@@ -26,7 +21,7 @@ begin
         v_count := v_count + 1;
     end loop;
 
-    -- For a day a ticket can still be told that it has expired.
+    -- Tickets stay for a day, so that a late upload is told "expired" and not "unknown".
     delete from quarantine.tickets where expires_at < now() - interval '1 day';
     delete from quarantine.links where expires_at < now();
     -- Who downloaded a file is kept no longer than the events that say so.

@@ -1,6 +1,4 @@
-create or replace function quarantine.finish_deletions(
-    p_object_keys text[]
-)
+create or replace function quarantine.finish_deletions(p_object_keys text[])
 returns void
 language plpgsql
 security definer
@@ -17,7 +15,7 @@ begin
     with removed as (
         delete from quarantine.deletions
         where object_key = any(p_object_keys) and begun
-            -- While a part that it was assembled from is left, a file can be read back. So it stays on the queue.
+            -- A resumable upload can be rebuilt from its parts, so it stays queued until they are gone too.
             and not exists (
                 select from quarantine.deletions as part
                 where part.part_of = deletions.file_id and not (part.object_key = any(p_object_keys) and part.begun)

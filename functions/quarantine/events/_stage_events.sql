@@ -1,6 +1,4 @@
-create or replace function quarantine._stage_events(
-    p_events quarantine.event[]
-)
+create or replace function quarantine._stage_events(p_events quarantine.event[])
 returns void
 language plpgsql
 as $$

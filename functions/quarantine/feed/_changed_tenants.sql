@@ -1,4 +1,4 @@
--- A busy tenant must not make every other tenant's readers read again, so the new rows say whom they are for.
+-- This reads the tenants of the new rows, so that a busy tenant does not wake the readers of every other.
 create or replace function quarantine._changed_tenants(
     p_since jsonb,
     out place jsonb,
@@ -6,11 +6,11 @@ create or replace function quarantine._changed_tenants(
 )
 language plpgsql
 stable
-set enable_seqscan = off
-set jit = off
+set enable_seqscan = off -- A plan cached while chain.events was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
 as $$
 declare
-    c_most_rows_a_shard constant int := 2500;
+    c_max_rows_per_shard constant int := 2500;
     v_head record;
 begin
     place := jsonb_build_object('incidents', (select count(*) from chain.incidents));
@@ -25,7 +25,7 @@ begin
     loop
         place := place || jsonb_build_object(v_head.name,
             encode(quarantine._shard_position(v_head.seq, v_head.hash), 'hex'));
-        if (v_head.is_unbroken and v_head.seq - v_head.seen <= c_most_rows_a_shard) is not true then
+        if (v_head.is_unbroken and v_head.seq - v_head.seen <= c_max_rows_per_shard) is not true then
             tenants := null;
         elsif v_head.seq > v_head.seen and tenants is not null then
             tenants := tenants || array(
@@ -39,5 +39,5 @@ end;
 $$;
 
 comment on function quarantine._changed_tenants(jsonb) is
-'The tenants whose feed may have grown since an earlier call gave that place. Null means that any may have changed,
-as after a purge or a rollback.';
+'The shards'' heads now (place), and the tenants with new events since an earlier call returned p_since. Null means '
+'that any tenant may be affected, as after a purge or a rollback.';

@@ -27,4 +27,4 @@ end;
 $$;
 
 comment on function quarantine._check_feed_position(chain.epochs, bytea) is
-'Refuses a place unless the chain still has what was read up to it, and keeps all that follows.';
+'Refuses a cursor if the chain no longer has the events that it was at, or has purged later ones.';

@@ -12,10 +12,10 @@ declare
     c_version constant bytea := '\x01'::bytea;
     v_body bytea := c_version || uuid_send(p_instance_id) || int4send(p_epoch) || p_positions;
 begin
-    -- The checksum tells a mangled cursor, or another tenant's, from lost history. It grants nothing.
+    -- The checksum only tells a mistyped cursor, or another tenant's, apart from lost history. It is no credential.
     return chain._base64url(v_body || substr(sha256(v_body || convert_to(p_tenant, 'UTF8')), 1, 4));
 end;
 $$;
 
 comment on function quarantine._feed_cursor(text, uuid, int, bytea) is
-'A place in a tenant''s feed, as text for a URL.';
+'Encodes an epoch and its shards'' positions as a tenant''s cursor, safe for a URL.';

@@ -11,7 +11,6 @@ create or replace function quarantine._feed_events(
 )
 language plpgsql
 stable
-set jit = off
 as $$
 declare
     v_cursor record;
@@ -42,7 +41,7 @@ begin
             quarantine._position_seq(v_cursor.positions, heads.shard) as read_through,
             quarantine._feed_shard(p_tenant, heads, read_through, p_limit + 1) as event
         where (heads.instance_id, heads.epoch) = (v_epoch.instance_id, v_epoch.epoch)
-        -- By time across shards, as far as that keeps each shard in its own order.
+        -- Merge the shards by time, but never reorder the events of one shard.
         order by max(event.received_at) over (partition by event.shard order by event.seq), event.shard, event.seq
         limit p_limit + 1
     loop

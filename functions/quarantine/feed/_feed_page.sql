@@ -7,7 +7,6 @@ create or replace function quarantine._feed_page(
 returns json
 language plpgsql
 stable
-set jit = off
 as $$
 declare
     v_page record := quarantine._feed_events(p_caller.tenant, p_after, p_limit);

@@ -1,4 +1,4 @@
--- Naming the family would let the planner walk the primary key, through every event of the other tenants.
+-- No filter on family: with one, the planner could choose the primary key, and read every other tenant's events too.
 create or replace function quarantine._feed_shard(
     p_tenant text,
     p_head chain.heads,
@@ -9,8 +9,7 @@ returns setof chain.events
 language plpgsql
 stable
 rows 100
-set enable_sort = off
-set plan_cache_mode = force_generic_plan
+set enable_sort = off -- A sort would read all the shard's later events to return the first few.
 as $$
 begin
     return query

@@ -1,8 +1,6 @@
--- The feed has no gaps. So it starts after what a hold kept of an epoch older than a purged one, and after an epoch
--- that lost a head in a breach.
-create or replace function quarantine._feed_start(
-    p_tenant text
-)
+-- The feed must have no gaps. So it starts at the newest epoch that was purged, even if a hold kept older events, and
+-- after any epoch that lost a head in a breach.
+create or replace function quarantine._feed_start(p_tenant text)
 returns text
 language sql
 stable
@@ -33,4 +31,4 @@ as $$
 $$;
 
 comment on function quarantine._feed_start(text) is
-'The cursor of the oldest place after which history is unbroken. Null while there is none, as before genesis.';
+'The cursor from which the feed has no gaps. Null if there is none yet, as before genesis.';

@@ -26,4 +26,4 @@ end;
 $$;
 
 comment on function quarantine._parse_feed_cursor(text, text) is
-'The place that a cursor names, or a refusal.';
+'Decodes a cursor into its epoch and its shards'' positions, or refuses it.';

@@ -1,4 +1,4 @@
--- The hash tells a chain that was rolled back and has grown again from the one that the reader saw.
+-- The hash shows whether the chain was rolled back and has grown again since the reader saw it.
 create or replace function quarantine._shard_position(
     p_seq bigint,
     p_hash bytea

@@ -14,4 +14,5 @@ end;
 $$;
 
 comment on function quarantine.feed_news is
-'Whose feeds have grown since the last call, or null for anyone''s, so that one call can watch for every long poll.';
+'The tenants with new events since the call that returned p_since, or null if any may have. One call serves all long '
+'polls.';

@@ -1,6 +1,4 @@
-create or replace function quarantine.feed_tenant(
-    p_caller jsonb
-)
+create or replace function quarantine.feed_tenant(p_caller jsonb)
 returns text
 language plpgsql
 stable
@@ -13,4 +11,4 @@ end;
 $$;
 
 comment on function quarantine.feed_tenant is
-'Whose feed the caller reads, and so which name in feed_news concerns it.';
+'The caller''s tenant, to be matched with the answers of feed_news.';

@@ -1,6 +1,4 @@
-create or replace function quarantine.guard_deadline(
-    p_deadline interval
-)
+create or replace function quarantine.guard_deadline(p_deadline interval)
 returns void
 language plpgsql
 stable
@@ -18,4 +16,4 @@ end;
 $$;
 
 comment on function quarantine.guard_deadline is
-'Called as a worker starts. Refuses a deadline that would let a pass outlive its claim.';
+'Called as a worker starts. Refuses a deadline that would let a scan outlast its lease.';

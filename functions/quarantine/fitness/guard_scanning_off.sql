@@ -1,6 +1,4 @@
-create or replace function quarantine.guard_scanning_off(
-    p_may_skip boolean
-)
+create or replace function quarantine.guard_scanning_off(p_may_skip boolean)
 returns boolean
 language plpgsql
 stable
@@ -20,5 +18,4 @@ end;
 $$;
 
 comment on function quarantine.guard_scanning_off is
-'Called as a process starts. Refuses if scanning is off and the process may not run so; otherwise says whether '
-'scanning is off.';
+'Called as a process starts. Returns whether scanning is off, and refuses that unless p_may_skip.';

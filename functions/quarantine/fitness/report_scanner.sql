@@ -22,8 +22,8 @@ begin
     insert into quarantine.scanners
     select p_worker, now(), coalesce(store_reachable, true), may_skip is true, deadline,
         engine, definitions, definitions_at, test_signatures is true, probed_bytes, failed_probes,
-        -- While an old transaction holds vacuum up, the queue starts with many dead rows, which claims can so skip.
-        -- An upload that takes longer than the margin to commit is seen at the next report.
+        -- queue_starts_at lets claim skip the dead rows that an old transaction keeps at the start of the queue's
+        -- index. An upload that takes over 5 seconds to commit may fall before it, and is found after the next report.
         least(now() - interval '5 seconds', (
             select min(due_at) from unnest('{false, true}'::boolean[]) as kind, lateral (
                 select due_at from quarantine.files where bulk = kind and due_at <= now() order by due_at limit 1
@@ -37,7 +37,7 @@ begin
     from quarantine.scanner_status as status
     where worker = p_worker;
 
-    -- The outage is over, so nothing need sit out the rest of its back-off.
+    -- The outage is over, so files that it delayed are due at once.
     if problem is null and not v_was_fit then
         update quarantine.files
         set due_at = now()

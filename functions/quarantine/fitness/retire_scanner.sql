@@ -1,6 +1,4 @@
-create or replace function quarantine.retire_scanner(
-    p_worker text
-)
+create or replace function quarantine.retire_scanner(p_worker text)
 returns void
 language plpgsql
 security definer
@@ -12,4 +10,4 @@ end;
 $$;
 
 comment on function quarantine.retire_scanner is
-'Forgets a worker that has stopped in good order.';
+'Forgets a worker that has shut down cleanly.';

@@ -25,7 +25,7 @@ as $$
         select
             case
                 when files.id is null then case when data ->> 'upload_state' <> 'receiving' then 'event_without_row' end
-                -- A purge may have taken the event that told of the row as it is.
+                -- A purge may have removed the event for the row's current revision.
                 when coalesce((data ->> 'revision')::bigint, 0) < files.revision
                     and exists (select from chain.heads where family = 'files' and purged_through > 0) then null
                 when latest.resource is null then case when upload_state <> 'receiving' then 'row_without_event' end

@@ -1,5 +1,6 @@
--- Under repeatable read, a new hold does not see the files that came after its snapshot. It then stays unfinished,
--- and claim_deletions calls this again within a second, long before such young events could be purged.
+-- Under repeatable read, place_hold misses files that were committed after its snapshot. It then leaves
+-- covers_all_events false, and claim_deletions calls this again within a second, long before those events could be
+-- purged.
 create or replace function quarantine._hold_events()
 returns void
 language plpgsql

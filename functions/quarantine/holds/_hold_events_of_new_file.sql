@@ -11,4 +11,4 @@ end;
 $$;
 
 comment on function quarantine._hold_events_of_new_file() is
-'Holds the events of a file that arrives in a held folder.';
+'Holds the events of a file that arrives in a folder under a legal hold.';

@@ -1,6 +1,7 @@
--- place_hold takes the conflicting lock, so a hold is either seen by a deletion or placed after it. That needs a fresh
--- snapshot after the wait, which only read committed takes. At the other levels we lock the policy row, which
--- place_hold rewrites: if it did so after our snapshot, PostgreSQL fails this transaction and the caller tries again.
+-- Without this, a deletion could find no hold, place_hold could then commit, and the file would still be deleted.
+-- place_hold takes a conflicting lock, so one waits for the other. Under read committed we then see the hold. At higher
+-- levels our snapshot may be too old, so we also lock the policy row, which place_hold updates: PostgreSQL then fails
+-- this transaction, and the caller tries again.
 create or replace function quarantine._lock_out_new_holds()
 returns void
 language plpgsql

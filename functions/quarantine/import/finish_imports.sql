@@ -23,7 +23,7 @@ begin
     v_files := quarantine._create_files(v_new_files, 'imported');
     delete from quarantine.deletions where object_key = any(array(select object_key from unnest(v_files)));
 
-    -- With no new file, another run of the same import was quicker.
+    -- If no file was made, another run of the same import made it first.
     return query
     select coalesce(v_files[ordinality].id, (quarantine._by_idempotency_key(p_tenant, idempotency_key)).id)
     from unnest(v_new_files) with ordinality;

@@ -29,4 +29,4 @@ end;
 $$;
 
 comment on function quarantine._after_blocking is
-'After an outcome that holds a file: announces a detection and a lost acceptance, and queues bytes that must go.';
+'After a verdict that blocks a file: stages the events for a detection and a lost acceptance, and queues its removal.';

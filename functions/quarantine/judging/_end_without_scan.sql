@@ -15,4 +15,4 @@ end;
 $$;
 
 comment on function quarantine._end_without_scan is
-'Gives a locked file an outcome that comes from no pass.';
+'Records a verdict that no scan gave, for a locked file.';

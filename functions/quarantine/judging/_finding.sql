@@ -25,4 +25,4 @@ as $$
 $$;
 
 comment on function quarantine._finding is
-'The reason that one answer of clamd gives for holding a file, or null.';
+'The reason that one answer of clamd gives for blocking a file, or null.';

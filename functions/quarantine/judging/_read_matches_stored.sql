@@ -19,4 +19,4 @@ end;
 $$;
 
 comment on function quarantine._read_matches_stored is
-'Whether the pass read the very bytes that we stored: the object, or before there is one, every part.';
+'Whether the scan read the bytes that were stored: the object, or each part if they are not yet assembled.';

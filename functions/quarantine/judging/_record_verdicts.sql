@@ -1,6 +1,4 @@
-create or replace function quarantine._record_verdicts(
-    p_verdicts quarantine.verdict[]
-)
+create or replace function quarantine._record_verdicts(p_verdicts quarantine.verdict[])
 returns void
 language plpgsql
 as $$
@@ -70,4 +68,4 @@ end;
 $$;
 
 comment on function quarantine._record_verdicts is
-'Gives locked files their outcomes: records them, stages their events, and plans their rechecks.';
+'Records the verdicts of locked files, stages their events, and schedules their rechecks.';

@@ -1,6 +1,4 @@
-create or replace function quarantine._retry_cause(
-    p_pass quarantine.pass
-)
+create or replace function quarantine._retry_cause(p_pass quarantine.pass)
 returns text
 language sql
 immutable
@@ -9,4 +7,4 @@ as $$
 $$;
 
 comment on function quarantine._retry_cause is
-'The cause for defer when a scan broke or ran out of time. It is not the file if waiting left clamd too little time.';
+'Why a scan broke or timed out, as a cause for defer: outage if over half its time went on waiting, or else fault.';

@@ -9,7 +9,7 @@ as $$
 declare
     v_file quarantine.files := p_file;
 begin
-    -- The public holds tickets, and staff's names and judgements are not for it.
+    -- Anyone may have a ticket, so hide the staff's names and decisions.
     if p_caller.ticket_id is not null then
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
             'uploaded_by', p_file.submitter, 'overridden_at', null,

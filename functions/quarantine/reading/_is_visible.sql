@@ -1,4 +1,4 @@
--- Deletion erases the folder, so whoever deleted a file keeps sight of it by name.
+-- Deletion erases the folder, so a person confined to folders sees a deleted file only if they deleted it.
 create or replace function quarantine._is_visible(
     p_file quarantine.files,
     p_caller quarantine.caller

@@ -1,6 +1,4 @@
-create or replace function quarantine._message(
-    p_file quarantine.files
-)
+create or replace function quarantine._message(p_file quarantine.files)
 returns text
 language sql
 immutable

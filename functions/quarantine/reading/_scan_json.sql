@@ -1,6 +1,4 @@
-create or replace function quarantine._scan_json(
-    p_file quarantine.files
-)
+create or replace function quarantine._scan_json(p_file quarantine.files)
 returns jsonb
 language sql
 stable

@@ -1,4 +1,3 @@
--- Planned for each call, so that the filters that were given choose the index.
 create or replace function quarantine.list(
     p_folder text,
     p_scan_status text,
@@ -13,14 +12,14 @@ language plpgsql
 stable
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_custom_plan
+set plan_cache_mode = force_custom_plan -- The filters that were given must choose the index.
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
     v_limit int := quarantine._page_size(p_limit, 50);
     v_sha256 bytea;
     v_page quarantine.files[];
-    v_fault text := case
+    v_problem text := case
         when p_sha256 !~ '^[0-9a-fA-F]{64}$' then 'sha256 is not 64 hexadecimal digits'
         when p_scan_status not in ('pending', 'clean', 'infected', 'skipped', 'error')
             then 'scan_status must be pending, clean, infected, skipped or error'
@@ -28,8 +27,8 @@ declare
             then 'review_status must be unreviewed, accepted or rejected'
     end;
 begin
-    if v_fault is not null then
-        raise exception 'the parameter %', v_fault using errcode = 'LZ030', hint = 'Correct it, or leave it out.';
+    if v_problem is not null then
+        raise exception 'the parameter %', v_problem using errcode = 'LZ030', hint = 'Correct it, or leave it out.';
     end if;
     v_sha256 := decode(p_sha256, 'hex');
 

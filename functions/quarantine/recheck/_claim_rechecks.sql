@@ -17,7 +17,7 @@ declare
     v_paused boolean := exists (select from quarantine.recheck_detections where paused);
     v_due record;
 begin
-    -- This spares an idle worker the walk past every recheck that has to wait.
+    -- Return early if no recheck can be taken, so that an idle worker does not read past all those that must wait.
     if (
         select (definitions_at, definitions) >= (v_scanner.definitions_at, v_scanner.definitions)
             or (v_paused and not judges_again)
@@ -42,7 +42,8 @@ begin
             delete from quarantine.rechecks where rechecks.file_id = v_due.file_id;
             continue;
         elsif v_due.attempts >= v_policy.max_attempts and v_due.judges_again then
-            -- Its old verdict cannot be confirmed. We hold its recheck's lock, so we must not wait for the file's.
+            -- Its old verdict cannot be confirmed. settle locks the file and then the recheck. We have the recheck's
+            -- lock already, so waiting for the file's could deadlock.
             perform quarantine._end_without_scan(files, 'complete', 'error', 'attempts_exhausted')
             from (
                 select files from quarantine.files

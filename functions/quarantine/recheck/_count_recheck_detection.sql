@@ -1,4 +1,4 @@
--- Many files turning infected at once are the mark of a bad signature release, which would go on to take them all.
+-- Many detections at once suggest a bad release of definitions, which would go on to block every file.
 create or replace function quarantine._count_recheck_detection()
 returns void
 language plpgsql
@@ -6,7 +6,7 @@ as $$
 declare
     v_count int;
 begin
-    -- Detections that are settled at once must count each other.
+    -- Otherwise two workers would each miss the other's detection, and both count one too few.
     lock table quarantine.recheck_detections in exclusive mode;
     delete from quarantine.recheck_detections where detected_at < now() - interval '1 hour' and not paused;
     v_count := 1 + (select count(*) from quarantine.recheck_detections);

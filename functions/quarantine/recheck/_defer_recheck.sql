@@ -1,4 +1,4 @@
--- The long, uneven wait keeps a file that breaks clamd away from its neighbours, and from live uploads.
+-- The delay is long and random, so that a file that crashes clamd is not retried beside the same files.
 create or replace function quarantine._defer_recheck(
     p_file_id uuid,
     p_token uuid,

@@ -19,4 +19,4 @@ end;
 $$;
 
 comment on function quarantine._schedule_rechecks is
-'Puts files down for their next recheck, with the definitions that they have just met, or takes them off the list.';
+'Schedules each file''s next recheck, noting the definitions that it was scanned with, or drops it if none is left.';

@@ -37,7 +37,8 @@ begin
         perform quarantine._record_verdicts(
             array[(v_file, 'complete', v_status, p_pass.finding, p_pass, true)::quarantine.verdict]
         );
-        -- What the unpacker finds in old files is no sign of a bad release of definitions.
+        -- Only new definitions count towards a pause, not what the unpacker finds in files that were scanned without
+        -- it.
         if not v_recheck.judges_again then
             perform quarantine._count_recheck_detection();
         end if;
@@ -49,5 +50,5 @@ end;
 $$;
 
 comment on function quarantine._settle_recheck is
-'Takes the facts of a recheck. Only a detection in our own bytes changes the file, unless its verdict is from before '
-'the unpacker. Returns the new scan status, unchanged, deferred or stale.';
+'Takes the facts of a recheck. The file changes only if malware is found in the stored bytes, or if it was last '
+'scanned without the unpacker. Returns the new scan status, unchanged, deferred or stale.';

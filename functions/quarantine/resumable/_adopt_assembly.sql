@@ -18,4 +18,4 @@ end;
 $$;
 
 comment on function quarantine._adopt_assembly is
-'Makes the object that this claim assembled the file''s own, and lets the parts and all other attempts go.';
+'Makes the object that this claim assembled the file''s object, and queues its parts and earlier attempts for removal.';

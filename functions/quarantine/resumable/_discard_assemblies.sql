@@ -1,6 +1,4 @@
-create or replace function quarantine._discard_assemblies(
-    p_file_id uuid
-)
+create or replace function quarantine._discard_assemblies(p_file_id uuid)
 returns void
 language plpgsql
 as $$

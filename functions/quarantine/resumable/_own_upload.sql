@@ -1,4 +1,5 @@
--- Nobody may add to another's upload: the file would hide who had a hand in it, and so who may not override it.
+-- Only the person who began an upload may add to it. Otherwise a second person could supply the bytes and then override
+-- the file, since they are not recorded as its uploader.
 create or replace function quarantine._own_upload(
     p_file_id uuid,
     p_caller quarantine.caller

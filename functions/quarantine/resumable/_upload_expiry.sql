@@ -1,6 +1,4 @@
-create or replace function quarantine._upload_expiry(
-    p_caller quarantine.caller
-)
+create or replace function quarantine._upload_expiry(p_caller quarantine.caller)
 returns timestamptz
 language sql
 stable

@@ -13,15 +13,15 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
-    c_most_parts constant int := 10000;
+    c_max_parts constant int := 10000;
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload', p_or_ticket => true);
     v_upload quarantine.uploads := quarantine._lock_upload(p_file_id, p_offset, v_caller);
 begin
     max_bytes := v_upload.size_bytes - v_upload.received;
     if max_bytes > 0 then
-        update quarantine.uploads set parts = parts + 1 where file_id = p_file_id and parts < c_most_parts;
+        update quarantine.uploads set parts = parts + 1 where file_id = p_file_id and parts < c_max_parts;
         if not found then
-            raise exception 'an upload may take at most % requests', c_most_parts
+            raise exception 'an upload may take at most % requests', c_max_parts
                 using errcode = 'LZ046', hint = 'Begin it again with larger chunks.';
         end if;
         object_key := quarantine._object_key();

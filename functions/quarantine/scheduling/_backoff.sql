@@ -1,7 +1,5 @@
--- The jitter parts files that failed together.
-create or replace function quarantine._backoff(
-    p_failures int
-)
+-- The jitter keeps files that failed together from being retried together.
+create or replace function quarantine._backoff(p_failures int)
 returns interval
 language sql
 as $$

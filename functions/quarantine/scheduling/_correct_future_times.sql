@@ -1,5 +1,5 @@
--- No wait of ours is longer than the lease or the back-off's cap, and nothing is queued in the future. A row that says
--- otherwise was dated by a clock that has been set back since, and would wait until that time came round again.
+-- Nothing is queued in the future, or due later than a lease or the longest back-off. If a row is, the clock has been
+-- set back since, and the row would wait until the clock caught up.
 create or replace function quarantine._correct_future_times()
 returns void
 language plpgsql
@@ -13,6 +13,7 @@ begin
         due_at = now() + case when claim_token is null then '0' else v_policy.lease end
     where id = any(array(
         select id from quarantine.files
+        -- Listing both values of bulk lets the index on (bulk, due_at) serve the range on due_at.
         where bulk = any('{false, true}') and due_at > v_future
             and (queued_at > v_future or due_at > v_future + greatest(v_policy.lease, v_policy.retry_cap))
         for no key update skip locked

@@ -50,4 +50,4 @@ $$;
 
 comment on function quarantine._lease_files is
 'Gives locked files to a worker, at the cost of an attempt, and returns them in the same order. A resumable upload '
-'gets a key of this claim''s own to be assembled in.';
+'gets a new object key for each claim, in which to assemble its parts.';

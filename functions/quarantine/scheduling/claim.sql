@@ -21,9 +21,9 @@ returns table (
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_generic_plan
-set enable_seqscan = off
-set jit = off
+set enable_seqscan = off -- A plan cached while quarantine.files was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     v_policy quarantine.policy := (select policy from quarantine.policy);

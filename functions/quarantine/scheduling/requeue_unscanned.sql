@@ -6,10 +6,10 @@ returns int
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_custom_plan
+set plan_cache_mode = force_custom_plan -- Only a plan made for the call can use the partial indexes.
 as $$
 declare
-    v_real boolean := exists (
+    v_has_real_signatures boolean := exists (
         select from quarantine.scanner_status where worker = p_worker and problem is null and not test_signatures
     );
     v_file quarantine.files;
@@ -21,7 +21,8 @@ begin
     for v_file in
         select * from quarantine.files
         where deleted_at is null
-            and (reason = 'scanning_off' or (v_real and test_signatures and scan_status in ('clean', 'skipped')))
+            and (reason = 'scanning_off'
+                or (v_has_real_signatures and test_signatures and scan_status in ('clean', 'skipped')))
         limit least(p_limit, 1000)
         for no key update skip locked
     loop

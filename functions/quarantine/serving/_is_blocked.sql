@@ -1,6 +1,4 @@
-create or replace function quarantine._is_blocked(
-    p_file quarantine.files
-)
+create or replace function quarantine._is_blocked(p_file quarantine.files)
 returns boolean
 language sql
 immutable

@@ -1,6 +1,4 @@
-create or replace function quarantine._require_viewable(
-    p_file quarantine.files
-)
+create or replace function quarantine._require_viewable(p_file quarantine.files)
 returns void
 language plpgsql
 immutable

@@ -1,4 +1,4 @@
--- It takes the object's key, which the API learns only by opening the file, and so by leaving an event.
+-- This takes the object's key and not the file's id. The API learns a key only by opening the file, which is logged.
 create or replace function quarantine.report_damage(
     p_object_key text,
     p_generation int,

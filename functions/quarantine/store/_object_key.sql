@@ -1,6 +1,4 @@
-create or replace function quarantine._object_key(
-    p_random uuid default gen_random_uuid()
-)
+create or replace function quarantine._object_key(p_random uuid default gen_random_uuid())
 returns text
 language plpgsql
 immutable

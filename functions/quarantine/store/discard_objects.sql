@@ -1,6 +1,4 @@
-create or replace function quarantine.discard_objects(
-    p_object_keys text[]
-)
+create or replace function quarantine.discard_objects(p_object_keys text[])
 returns setof text
 language plpgsql
 security definer

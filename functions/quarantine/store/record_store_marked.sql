@@ -10,4 +10,4 @@ end;
 $$;
 
 comment on function quarantine.record_store_marked is
-'Notes that a store carries the marker. From now on, a store without it counts as unreachable.';
+'Notes that the marker object has been written. From now on, a store without it counts as unreachable.';

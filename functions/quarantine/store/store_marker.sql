@@ -12,4 +12,4 @@ as $$
 $$;
 
 comment on function quarantine.store_marker is
-'What the store''s marker must hold, and whether a store has been given it. Only until then may a process write it.';
+'The text of the store''s marker object, and whether it has been written. Once it has, no process may write it again.';

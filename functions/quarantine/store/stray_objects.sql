@@ -1,6 +1,4 @@
-create or replace function quarantine.stray_objects(
-    p_object_keys text[]
-)
+create or replace function quarantine.stray_objects(p_object_keys text[])
 returns table (
     object_key text,
     file_id uuid

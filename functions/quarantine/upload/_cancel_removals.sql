@@ -1,8 +1,6 @@
--- A server that was frozen past its reservation may find its object removed, and must not acknowledge it. This delete
--- and the update in claim_deletions lock the same row, so only one of them gets the object.
-create or replace function quarantine._cancel_removals(
-    p_object_keys text[]
-)
+-- A server may stall for so long that claim_deletions takes its reserved object. It must not then acknowledge the
+-- upload. This delete and the update in claim_deletions lock the same row, so only one of them succeeds.
+create or replace function quarantine._cancel_removals(p_object_keys text[])
 returns void
 language plpgsql
 as $$
@@ -19,4 +17,4 @@ end;
 $$;
 
 comment on function quarantine._cancel_removals is
-'Calls off the removals that reserve_objects queued. Fails if one of them has begun.';
+'Cancels the removals that reserve_objects queued. Fails if one of them has begun.';

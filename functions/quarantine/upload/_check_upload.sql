@@ -14,7 +14,7 @@ declare
     v_folder text := p_declared ->> 'folder';
     v_limit bigint := (select max_upload_bytes from quarantine.policy);
     v_folders text[] := p_caller.folders;
-    v_fault text := case
+    v_problem text := case
         when v_name ~ '[/\\]' or v_name in ('.', '..') then 'is a path'
         when v_name ~ c_unprintable then 'holds a control character'
         when length(v_name) not between 1 and 255 then 'must have 1 to 255 characters'
@@ -26,8 +26,8 @@ begin
         where id = p_caller.ticket_id;
     end if;
 
-    if v_fault is not null then
-        raise exception 'the name %', v_fault
+    if v_problem is not null then
+        raise exception 'the name %', v_problem
             using errcode = 'LZ010', hint = 'Send the file''s own name, without any folder.';
     elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
         raise exception 'the folder must have 1 to 255 characters, none of them a control character'

@@ -10,7 +10,7 @@ declare
     v_files quarantine.files[] := array_fill(null::quarantine.files, array[cardinality(p_new_files)]);
     v_events quarantine.event[];
 begin
-    -- Keys and tickets are taken in order, so that two batches cannot wait for each other.
+    -- Idempotency keys and tickets are locked in sorted order, so that two batches cannot deadlock.
     for v_created in
         with created as (
             insert into quarantine.files (
@@ -66,5 +66,5 @@ end;
 $$;
 
 comment on function quarantine._create_files is
-'Makes a file of each new_file, and returns them in order, with a null where the idempotency key is taken. With a '
-'cause, they wait behind live uploads.';
+'Inserts the files and returns them in order, with a null where the idempotency key is taken. With p_bulk_cause they '
+'are scanned after live uploads.';

@@ -10,7 +10,7 @@ returns quarantine.new_file
 language plpgsql
 as $$
 begin
-    -- Only now is it sure that no folder will be named: a form may do that after its file.
+    -- This is checked last, because a form may send its folder field after the file.
     if p_caller.folders is not null and p_declared ->> 'folder' is null then
         raise exception 'the actor may upload only to a folder'
             using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
@@ -20,4 +20,4 @@ end;
 $$;
 
 comment on function quarantine._new_file is
-'Gives a checked upload its id.';
+'Gives a checked upload its id, ready for _create_files.';

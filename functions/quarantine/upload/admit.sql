@@ -1,6 +1,4 @@
-create or replace function quarantine.admit(
-    p_uploads jsonb
-)
+create or replace function quarantine.admit(p_uploads jsonb)
 returns table (
     max_bytes bigint,
     object_key text
@@ -24,7 +22,7 @@ begin
             v_caller := quarantine._authorize(v_upload.caller, 'upload', p_or_ticket => true);
             v_authorized := v_upload.caller;
         end if;
-        -- A retry may come after the ticket's last file.
+        -- A retry of the ticket's last upload must pass, although the ticket is used up.
         if v_caller.ticket_id is not null and v_upload.declared ->> 'idempotency_key' is null then
             perform quarantine._use_ticket(v_caller.ticket_id, p_files => 0);
         end if;

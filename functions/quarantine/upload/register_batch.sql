@@ -1,8 +1,6 @@
 -- Bytes that differ from what was declared are registered all the same, so that they are scanned and any detection is
 -- audited. They do not use up the idempotency key, which the corrected upload will bring again.
-create or replace function quarantine.register_batch(
-    p_uploads jsonb
-)
+create or replace function quarantine.register_batch(p_uploads jsonb)
 returns table (
     outcome text,
     file json
@@ -10,9 +8,9 @@ returns table (
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_generic_plan
-set enable_seqscan = off
-set jit = off
+set enable_seqscan = off -- A plan cached while the tables were small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
+set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
     v_upload record;
@@ -44,7 +42,8 @@ begin
         end if;
         v_new_files := v_new_files || quarantine._new_file(
             v_caller, v_upload.declared, v_upload.size_bytes, v_upload.object_key, v_upload.sha256,
-            -- The public holds tickets, so each has keys of its own. No header can hold the line break.
+            -- Anyone may have a ticket, so each ticket has its own idempotency keys. No header can contain a line
+            -- break.
             case when outcome is null
                 then coalesce(v_caller.ticket_id || e'\n', '') || (v_upload.declared ->> 'idempotency_key')
             end

@@ -1,15 +1,12 @@
--- A server calls this just before it completes an object, and register_batch calls the removal off. So whatever stops
--- the server or the database between the two, no object is left that nothing will remove.
-create or replace function quarantine.reserve_objects(
-    p_object_keys jsonb
-)
+-- A server calls this just before it completes an object, and register_batch cancels the removal. So a crash between
+-- the two leaves no orphaned object.
+create or replace function quarantine.reserve_objects(p_object_keys jsonb)
 returns setof text
 language plpgsql
 security definer
 set search_path = pg_catalog, pg_temp
-set plan_cache_mode = force_generic_plan
-set enable_seqscan = off
-set jit = off
+set enable_seqscan = off -- A plan cached while quarantine.files was small would go on reading every row.
+set jit = off -- The cost of a disabled scan would trigger JIT.
 as $$
 begin
     insert into quarantine.deletions (object_key, cause, due_at)

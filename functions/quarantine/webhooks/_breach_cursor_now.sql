@@ -9,4 +9,4 @@ as $$
 $$;
 
 comment on function quarantine._breach_cursor_now() is
-'The cursor of quarantine._breach_page after which come only the incidents that are open, and later ones.';
+'The cursor for _breach_page that skips the incidents that are resolved.';

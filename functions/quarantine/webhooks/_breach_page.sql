@@ -1,8 +1,6 @@
--- Read from the incidents, because a breached chain may be unable to carry the news of its own breach. They are few
--- and commit in any order, so the cursor lists those already told.
-create or replace function quarantine._breach_page(
-    p_cursor text
-)
+-- This reads chain.incidents, because a breached chain may be unable to record its own breach. Incidents are few and
+-- commit in any order, so the cursor lists the ids that were already sent.
+create or replace function quarantine._breach_page(p_cursor text)
 returns jsonb
 language plpgsql
 stable

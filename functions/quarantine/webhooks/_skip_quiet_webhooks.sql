@@ -1,10 +1,8 @@
--- One statement, so that the end of the feed is taken in the snapshot that showed nothing for the tenant before it.
-create or replace function quarantine._skip_quiet_webhooks(
-    p_place jsonb
-)
+-- This is one statement, and so has one snapshot. With two, an event could commit after we found none for the tenant
+-- and before we took the feed's end, and would never be delivered.
+create or replace function quarantine._skip_quiet_webhooks(p_place jsonb)
 returns void
 language plpgsql
-set jit = off
 as $$
 begin
     with idle as (

@@ -23,4 +23,4 @@ end;
 $$;
 
 comment on function quarantine._webhook_page is
-'What an endpoint is owed after a cursor: the types that it wants of its tenant''s feed, or else the breaches.';
+'An endpoint''s next events after a cursor: the types that it wants of its tenant''s feed, or else the breaches.';

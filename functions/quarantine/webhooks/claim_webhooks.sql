@@ -1,4 +1,5 @@
--- The place is read before the pages, so an event that a page just missed changes it afterwards.
+-- The heads are read before the pages. If an event commits just after a page was read, the heads then differ from
+-- idle_at, and the next call looks again.
 create or replace function quarantine.claim_webhooks()
 returns table (
     id uuid,
@@ -36,14 +37,14 @@ begin
         begin
             v_page := quarantine._webhook_page(v_webhook, v_webhook.cursor);
         exception when sqlstate 'LZ051' or data_exception then
-            -- Damage to one tenant's history must not stop the others, or the news of that damage.
+            -- Damage to one tenant's history must not stop deliveries to the others, or the alert about that damage.
             perform quarantine._pause_webhook(v_webhook.id, quarantine._service('webhooks'), 'cursor_gone');
             return query values (v_webhook.id, null::uuid, '', '{}'::text[], 0::float8, '[]'::jsonb);
             continue;
         end;
 
         if v_page -> 'items' = '[]' and v_page -> 'more' = 'false' then
-            -- Moving past other tenants' events keeps a quiet endpoint ahead of any purge.
+            -- Advance the cursor even so, or a purge could overtake an endpoint that gets no events.
             update quarantine.webhooks
             set cursor = v_page ->> 'next', idle_at = v_heads, due_at = now() + interval '250 milliseconds',
                 claim_token = null, claimed_page = null
@@ -69,5 +70,5 @@ end;
 $$;
 
 comment on function quarantine.claim_webhooks is
-'Leases each endpoint that is owed events. Post them in order, start none after one timeout has passed, and call '
+'Leases each endpoint that has events waiting. Post them in order, start none after one timeout has passed, and call '
 'finish_webhook. A row without a token names an endpoint that was just paused, because its cursor is gone.';

@@ -1,6 +1,4 @@
-create or replace function quarantine.resume_webhook(
-    p_id uuid
-)
+create or replace function quarantine.resume_webhook(p_id uuid)
 returns void
 language plpgsql
 security definer

@@ -6,4 +6,4 @@ select
 from chain.incidents;
 
 comment on view chain.incident_evidence is
-'What the verifier saw when it first latched each incident.';
+'What the verifier saw when it opened each incident.';

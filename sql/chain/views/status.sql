@@ -24,10 +24,10 @@ select
     coalesce(shards.coverage, '[]') as shards
 from chain.families
 cross join chain.policy
--- The limit tells the planner what a table too small to be analysed cannot, and keeps it from compiling this view.
+-- `limit 1` tells the planner that there is one row. Without statistics it would expect many, and use JIT.
 left join lateral (
-    select minted.instance_id from chain.instances as minted
-    where minted.family = families.family and minted.sealed_at is null
+    select unsealed.instance_id from chain.instances as unsealed
+    where unsealed.family = families.family and unsealed.sealed_at is null
     limit 1
 ) as instances on true
 left join chain.checkpoints as family_row
@@ -91,8 +91,8 @@ cross join lateral (
 cross join lateral (select statement_timestamp() - policy.stale_after as stale_before) as clock
 cross join lateral (
     select
-        coalesce((array_agg(signs.status order by signs.rank))[1], 'healthy') as status,
-        coalesce(array_agg(signs.cause order by signs.rank, signs.cause), '{}') as causes
+        coalesce((array_agg(conditions.status order by conditions.rank))[1], 'healthy') as status,
+        coalesce(array_agg(conditions.cause order by conditions.rank, conditions.cause), '{}') as causes
     from (
         values
         (1, 'breached', 'incident', incident.incident is not null),
@@ -116,8 +116,8 @@ cross join lateral (
         (5, 'verifying', 'parked', parking.parked > 0),
         (5, 'verifying', 'lag', shards.lag <> 0),
         (5, 'verifying', 'first_pass', (shards.all_sampled and family_row.last_success_at is not null) is not true)
-    ) as signs (rank, status, cause, applies)
-    where signs.applies
+    ) as conditions (rank, status, cause, applies)
+    where conditions.applies
 ) as verdict;
 
 comment on view chain.status is

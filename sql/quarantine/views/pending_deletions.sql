@@ -6,11 +6,11 @@ select
     queued_at,
     due_at,
     case cause
-        -- The file's object has all that its parts had.
+        -- The assembled object holds the same bytes as these parts.
         when 'assembled' then false
         -- It was removed once, and can hold only what a writer added after that.
         when 'late_write' then false
-        -- Nobody was told that it had arrived.
+        -- The upload was never acknowledged.
         when 'unregistered' then false
         -- Nothing says where an object without a row belongs, so every hold covers it.
         when 'stray' then exists (select 1 from quarantine.holds where holds.released_at is null)
@@ -20,7 +20,7 @@ from quarantine.deletions
 where
     -- A restored database may have forgotten a registration, so the object is then a stray for reconcile to report.
     (cause <> 'unregistered' or begun or (select current_policy.removing from quarantine.current_policy))
-    -- An upload that was registered after it was taken for a stray is a stray no longer.
+    -- Keep an object that was queued as stray or unregistered, and has been registered since.
     and (cause not in ('stray', 'unregistered') or not exists (
         select 1 from quarantine.files where files.object_key = deletions.object_key and files.bytes_removed_at is null
     ));
