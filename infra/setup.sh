@@ -52,7 +52,8 @@ test_tools() {
     need p7zip-full 7z
     need libarchive-tools bsdtar
     need xz-utils xz
-    for package in bzip2 lz4 openssl pgbouncer qpdf zstd; do need $package $package; done
+    for package in bzip2 lz4 nginx openssl pgbouncer qpdf shellcheck zstd; do need $package $package; done
+    need systemd systemd-analyze
 }
 
 # Debian does not package MinIO. Without it, the tests say what they left out.

@@ -1,17 +1,17 @@
-//! The table in `docs/reference/errors.md` is complete, and true to the code.
+//! The manual is true to the code: its table of errors, its links and its shell examples.
+
+mod links;
+mod shell;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use lazaretto::http::refusals::REFUSALS;
 
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
+use crate::support::manual::{read, root};
 
 #[test]
 fn every_sqlstate_is_documented_with_its_status_and_code() {
-    let manual = std::fs::read_to_string(root().join("docs/reference/errors.md")).unwrap();
+    let manual = read("docs/reference/errors.md");
     for (sqlstate, status, code) in REFUSALS {
         assert!(manual.contains(&format!("| {status} | `{code}` | {sqlstate} |")), "{sqlstate} is not documented");
     }

@@ -1,4 +1,4 @@
-//! Runs the examples in `docs/how-to/integrate.md`, as they stand there.
+//! Runs the manual's examples, as they stand there.
 
 use axum::response::Html;
 use axum::routing::{get, post};
@@ -7,26 +7,61 @@ use serde_json::json;
 
 use crate::support::api::{Ask, outcome};
 use crate::support::browser::Browser;
-use crate::support::{Backend, Ran, Stack, eicar};
+use crate::support::dev::Dev;
+use crate::support::manual::{Page, read, root, shell};
+use crate::support::{Backend, Ran, Stack, eicar, lazaretto};
 
-fn examples(language: &str) -> Vec<&'static str> {
-    let page = include_str!("../../../docs/how-to/integrate.md");
-    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)).collect()
-}
+/// Pages whose every `sh` block runs against one `lazaretto dev`, in this order, each page in a shell of its own.
+pub const ON_THE_DEVELOPMENT_STACK: [&str; 12] = [
+    "docs/tutorial/first-files.md",
+    "docs/tutorial/first-audit.md",
+    "README.md",
+    "docs/how-to/integrate.md",
+    "docs/how-to/follow-events.md",
+    "docs/how-to/log-events.md",
+    "docs/how-to/access.md",
+    "docs/how-to/audit.md",
+    "docs/how-to/retention.md",
+    "docs/how-to/psql.md",
+    "docs/clean.md",
+    "docs/reference/policy.md",
+];
+
+/// What the pages tell their readers to expect.
+const PRINTED: [(&str, &[&str]); 4] = [
+    ("first-files.md", &["Please find my application", "infected", "file_blocked", "encrypted", "The same bytes"]),
+    ("first-audit.md", &["scanned as clean", "PASSED", "FAILED", "wrong_hash", "breached"]),
+    ("integrate.md", &["case-7/letter.txt\t", "true\ntrue\n"]),
+    ("log-events.md", &["invoice.approved"]),
+];
 
 #[tokio::test]
 async fn the_shell_examples_work_in_order() {
-    let stack = Stack::start().await;
-    let lazaretto = stack.command(&[]);
-    let binaries = std::path::Path::new(lazaretto.get_program()).parent().unwrap().display();
-    let mut bash = std::process::Command::new("bash");
-    bash.args(["-euo", "pipefail", "-c", &examples("sh\n").concat()]).current_dir(stack.path(""));
-    bash.envs(lazaretto.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    bash.env("LAZARETTO_DEV_CASEWORKER", stack.issuer.token("default", "caseworker").unwrap());
-    bash.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
+    // It stands in for the reader's checkout, after `make dev`.
+    let folder = tempfile::tempdir().unwrap();
+    let place = |name: &str| folder.path().join(name);
+    std::fs::create_dir_all(place("target/debug")).unwrap();
+    std::os::unix::fs::symlink(lazaretto().get_program(), place("target/debug/lazaretto")).unwrap();
+    std::os::unix::fs::symlink(root().join("sql"), place("sql")).unwrap();
+    for file in ["README.md", "LICENSE"] {
+        std::fs::write(place(file), read(file)).unwrap();
+    }
+    let dev = Dev::start(lazaretto(), &place(".lazaretto"), &["--test-signatures"]).await;
 
-    let printed = Ran::from(bash).await.succeeds().out;
-    assert!(printed.contains("case-7/letter.txt\t") && printed.matches("true\n").count() == 3, "{printed}");
+    for path in ON_THE_DEVELOPMENT_STACK {
+        let code = Page::open(path).code("sh");
+        assert!(!code.is_empty(), "{path} has no block to run");
+        let mut shell = shell(&code, folder.path());
+        if !code.contains("dev.env") {
+            shell.envs(&dev.env);
+        }
+        let ran = Ran::within(300, shell).await;
+        println!("{path}\n{}{}", ran.out, ran.err);
+        assert_eq!(ran.code, 0, "{path}");
+        for text in PRINTED.iter().filter(|(name, _)| path.ends_with(name)).flat_map(|(_, texts)| *texts) {
+            assert!(ran.out.contains(text), "{path} did not print `{text}`");
+        }
+    }
 }
 
 #[tokio::test]
@@ -43,7 +78,8 @@ async fn a_browser_uploads_with_a_ticket_from_another_origin() {
         ticket["api"] = api.url.into();
         Json(ticket)
     };
-    let application = Router::new().route("/", get(Html(examples("html\n")[0]))).route("/ticket", post(mint));
+    let page = Page::open("docs/how-to/integrate.md").code("html");
+    let application = Router::new().route("/", get(Html(page))).route("/ticket", post(mint));
     tokio::spawn(axum::serve(listener, application).into_future());
 
     let browser = Browser::open(&format!("http://localhost:{port}")).await;

@@ -9,15 +9,13 @@ use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde_json::{Value, json};
 
-use super::manual::Page;
 use super::provider::{DATABASE, Provider};
 use crate::chain::rig::Rig;
 use crate::cluster::{CLUSTER, OWNER, OWNER_PASSWORD};
 use crate::support::api::{Ask, id, outcome};
+use crate::support::manual::Page;
 use crate::support::{Backend, Ran, eicar, minio};
 use crate::tus;
-
-const PAGE: Page = Page(include_str!("../../../../docs/how-to/backup.md"));
 
 crate::on_both_stores!(an_older_store_under_a_newer_database);
 
@@ -49,7 +47,7 @@ impl Site {
         let ours = self.rig.settings.iter().filter(|(key, _)| *key == "DATABASE_URL" || key.starts_with("STORE"));
         let settings: String = ours.map(|(key, value)| format!("{} = {value:?}\n", key.to_lowercase())).collect();
         std::fs::write(self.rig.path("operator.toml"), settings).unwrap();
-        let mut shell = PAGE.shell(&[heading], &self.rig.path(""));
+        let mut shell = Page::open("docs/how-to/backup.md").steps(&[heading], &self.rig.path(""));
         shell.env("OWNER_URL", &self.owner_url);
         Ran::within(300, shell).await
     }

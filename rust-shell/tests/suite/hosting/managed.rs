@@ -20,11 +20,9 @@ mod s3 {
     use lazaretto::local::clamd::Clamd;
     use lazaretto::local::{free_port, test_signatures};
 
-    use super::super::manual::Page;
     use super::super::provider::Provider;
-    use crate::support::{Ran, lazaretto, minio};
-
-    const GUIDE: Page = Page(include_str!("../../../../docs/how-to/install.md"));
+    use crate::support::manual::{Page, root};
+    use crate::support::{Ran, lazaretto, minio, pgbouncer};
 
     #[tokio::test]
     async fn the_guide_leads_from_an_empty_database_to_an_anchored_verdict() {
@@ -44,6 +42,7 @@ mod s3 {
         let mut given = BTreeMap::from([
             ("OWNER_URL".to_owned(), misnamed.replace("127.0.0.1", "localhost")),
             ("S3_ENDPOINT".into(), s3["FILES_ENDPOINT"].clone()),
+            ("SOURCE".into(), root().display().to_string()),
             ("S3_REGION".into(), "us-east-1".into()),
             ("FILES".into(), s3["FILES"].clone()),
             ("ANCHORS".into(), s3["ANCHORS"].clone()),
@@ -55,14 +54,15 @@ mod s3 {
             given.insert(format!("{holder}_KEY"), s3["FILES_ACCESS_KEY_ID"].clone());
             given.insert(format!("{holder}_SECRET"), s3["FILES_SECRET_ACCESS_KEY"].clone());
         }
-        assert!(given.keys().all(|name| GUIDE.block("What you need").contains(&format!("{name}="))));
+        let guide = Page::open("docs/how-to/install.md");
+        assert!(given.keys().all(|name| guide.code("sh not-run=accounts").contains(&format!("{name}="))));
         let follow = async |headings: &[&str]| {
-            let mut shell = GUIDE.shell(headings, folder.path());
+            let mut shell = guide.steps(headings, folder.path());
             shell.envs(&given);
             Ran::within(300, shell).await.succeeds().out
         };
 
-        follow(&["Install the schema", "Configure"]).await;
+        follow(&["Write the bucket policies", "Install the schema", "Configure"]).await;
 
         let clamd =
             Clamd { folder: place("running"), database: place("clamd/signatures"), socket: place("clamd.sock") };
@@ -74,5 +74,18 @@ mod s3 {
         assert_eq!(std::fs::read_to_string(place("scanned.txt")).unwrap(), "A first file\n");
         assert!(printed.contains("scanned as clean"), "{printed}");
         assert_eq!(provider.admin("select has_database_privilege('public', 'files', 'connect')").await, "f");
+
+        // The same server through PgBouncer, with keys that have only the policy that the guide wrote.
+        let read = |name: &str| std::fs::read_to_string(place(name)).unwrap();
+        let mut settings: toml::Table = read("server.toml").parse().unwrap();
+        let (_pgbouncer, url) = pgbouncer::start(settings["database_url"].as_str().unwrap(), folder.path()).await;
+        settings.insert("database_url".into(), url.into());
+        settings.retain(|key, _| !(key.starts_with("store_") && key.contains("access_key")));
+        std::fs::write(place("pooled.toml"), settings.to_string()).unwrap();
+        let mut doctor = lazaretto();
+        doctor.args(["doctor", "--config"]).arg(place("pooled.toml")).envs(minio::NO_AWS_ACCOUNT);
+        doctor.envs(minio::keys_limited_to(&read("files-policy.json")).await);
+        let ran = Ran::from(doctor).await;
+        assert_eq!(ran.code, 0, "{ran:?}\n{}", read("pgbouncer.log"));
     }
 }

@@ -1,16 +1,13 @@
 //! A database that is read-only, full, demoted, oddly configured, or behind a pooler.
 
-use std::process::Command;
-
 use futures::future::join_all;
-use lazaretto::local::{Child, free_port};
-use nix::sys::signal::Signal;
+use lazaretto::local::Child;
 use serde_json::json;
 use sqlx::{Connection, PgConnection};
 
 use crate::cluster::CLUSTER;
 use crate::support::api::{Ask, outcome};
-use crate::support::{Backend, Stack, eventually};
+use crate::support::{Backend, Stack, eventually, pgbouncer};
 use crate::tus;
 
 async fn api_only() -> Stack {
@@ -96,27 +93,14 @@ async fn a_read_only_database_is_not_ready_and_its_connections_are_given_up() {
     eventually("it is ready", async || stack.api.get("/readyz").ask().await.status == 200).await;
 }
 
-/// Debian's PgBouncer with its default settings, and one login for every role, as the manual has it.
+/// PgBouncer with the shipped settings, and one login for every role, as the manual has it.
 async fn behind_pgbouncer(stack: &mut Stack) -> (Child, String) {
-    let (database, port) = (stack.database.clone(), free_port(0).unwrap());
+    let database = stack.database.clone();
     let roles =
         ["api", "scanner", "webhooks", "drainer", "verifier", "archiver"].map(|role| format!("lazaretto_{role}"));
     stack.sql(&format!("create role {database} login password 'login-secret' in role {}", roles.join(","))).await;
-    let settings = format!(
-        "[databases]\n{database} = host=127.0.0.1 port={} user={database} password=login-secret\n\
-         [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n",
-        CLUSTER.port
-    );
-    std::fs::write(stack.path("pgbouncer.ini"), settings).unwrap();
-    let mut command = Command::new("/usr/sbin/pgbouncer");
-    if nix::unistd::Uid::effective().is_root() {
-        command.args(["-u", "nobody"]);
-    }
-    let log = stack.path("pgbouncer.log");
-    let mut pgbouncer = Child::spawn(command.arg(stack.path("pgbouncer.ini")), &log, Signal::SIGKILL).unwrap();
-    let url = format!("postgres://{database}@127.0.0.1:{port}/{database}?sslmode=disable");
-    let listens = async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.is_ok();
-    pgbouncer.wait_until(std::time::Duration::from_secs(60), listens).await.unwrap();
+    let direct = CLUSTER.url_as(&database, "login-secret", &database);
+    let (pgbouncer, url) = pgbouncer::start(&direct, &stack.path("")).await;
     stack.settings.retain(|key, _| !key.ends_with("DATABASE_URL"));
     stack.set("DATABASE_URL", &url);
     (pgbouncer, url)

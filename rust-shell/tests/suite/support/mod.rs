@@ -3,7 +3,9 @@
 pub mod api;
 pub mod browser;
 pub mod dev;
+pub mod manual;
 pub mod minio;
+pub mod pgbouncer;
 pub mod scripted;
 mod stack;
 
