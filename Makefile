@@ -1,7 +1,7 @@
 TOOLS := $(HOME)/.local/share/lazaretto
 export PATH := $(PATH):$(TOOLS)/minio/bin:$(TOOLS)/python/bin:$(TOOLS)/cargo-deny/bin
 
-.PHONY: demo dev test lint test-install fuzz fuzz-short advisories test-postgres-18 soak bench test-containers
+.PHONY: demo dev quick test lint test-install fuzz fuzz-short advisories test-postgres-18 soak bench test-containers
 
 demo:
 	@infra/setup.sh run
@@ -15,6 +15,9 @@ dev:
 test:
 	@infra/setup.sh test
 	@infra/test.sh
+
+quick:
+	@infra/quick.sh
 
 test-install:
 	@infra/setup.sh run

@@ -12,7 +12,7 @@ FROM ${RUST_IMAGE} AS build
 ARG PROFILE=release
 WORKDIR /source
 COPY . .
-RUN cargo install --locked --path rust-shell --profile "$PROFILE" --root /usr/local && rm -r target
+RUN cargo install --locked --path rust-shell/lazaretto --profile "$PROFILE" --root /usr/local && rm -r target
 
 FROM ${BINARY_IMAGE} AS binary
 

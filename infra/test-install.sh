@@ -32,18 +32,29 @@ git -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --me
 step "Installing from a git URL"
 install_into git --git "file://$repository" lazaretto
 
+step "Building the auditor alone, and auditing the frozen 0.1.0 with it"
+install_into auditor --git "file://$repository" lazaretto-audit
+frozen=$checkout/rust-shell/tests/releases/0.1.0
+for family in files audit; do
+    LAZARETTO_ANCHORS=$frozen/anchors "$scratch/auditor/bin/lazaretto-audit" --pin "$frozen/$family.pin" \
+        "$checkout/rust-shell/audit/tests/0.1.0-$family.ndjson"
+done
+
 step "Installing from a package"
-cargo package --locked --no-verify --package lazaretto --package lazaretto-unpack
+parts=(lazaretto-{anchors,audit,clamd,devstack,proof,unpack})
+cargo package --locked --no-verify --package lazaretto "${parts[@]/#/--package=}"
 # A package's files all have one old date, by which Cargo would take an earlier build for fresh.
-for package in lazaretto lazaretto-unpack; do
+for package in lazaretto "${parts[@]}"; do
     tar -xz --touch -f "$CARGO_TARGET_DIR/package/$package-$version.crate" -C "$sources"
 done
 rm -rf "$repository"
 cd "$sources/lazaretto-$version"
-# The second package stands in for its copy in a registry.
+# The other packages stand in for their copies in a registry.
 mkdir .cargo
-echo "patch.crates-io.lazaretto-unpack.path = '$sources/lazaretto-unpack-$version'" >.cargo/config.toml
-sed -i '/^name = "lazaretto-unpack"/,/^checksum/{/^source\|^checksum/d}' Cargo.lock
+for part in "${parts[@]}"; do
+    echo "patch.crates-io.$part.path = '$sources/$part-$version'" >>.cargo/config.toml
+    sed -i "/^name = \"$part\"/,/^checksum/{/^source\|^checksum/d}" Cargo.lock
+done
 cmp README.md "$checkout/README.md"
 cmp LICENSE "$checkout/LICENSE"
 install_into package --path .
@@ -75,7 +86,7 @@ use() (
         curl -fsS --noproxy '*' -H "Authorization: Bearer $LAZARETTO_DEV_SUPERVISOR" "$LAZARETTO_URL/console/$1"
     }
     [[ $(console files) == *eicar.com* ]] || { echo "The console does not list eicar.com." >&2; exit 1; }
-    console style.css | cmp - "$checkout/rust-shell/templates/style.css"
+    console style.css | cmp - "$checkout/rust-shell/lazaretto/templates/style.css"
     echo "A clean file came back, EICAR is held, and the console shows it."
 )
 

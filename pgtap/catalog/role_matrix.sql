@@ -59,7 +59,7 @@ select set_eq('select role, name from rights', $$
         ('api operator', 'quarantine', 'show contents downloaders accept reject override rescan delete'),
         ('api scanner', 'quarantine', 'guard_scanning_off'),
         ('api scanner operator', 'quarantine', 'store_marker record_store_marked'),
-        ('api scanner operator auditor', 'quarantine', 'backlog current_policy scanner_status'),
+        ('api scanner operator auditor', 'quarantine', 'backlog current_policy scanner_status deadline_fits'),
         ('api', 'quarantine', 'feed feed_news feed_tenant'),
         ('webhooks', 'chain', 'require_binary'),
         ('webhooks', 'quarantine', 'claim_webhooks finish_webhook webhook_list'),

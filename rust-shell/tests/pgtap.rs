@@ -9,11 +9,11 @@ use std::sync::{Arc, LazyLock};
 use cluster::{CLUSTER, TEMPLATE};
 use pgtap_runner::Server;
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../pgtap");
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../pgtap");
 
 static SERVER: LazyLock<Arc<Server>> = LazyLock::new(|| {
     let server = Server {
-        psql: lazaretto::local::postgres::program("psql").unwrap(),
+        psql: lazaretto_devstack::postgres::program("psql").unwrap(),
         template: TEMPLATE.to_owned(),
         url: Box::new(|database| CLUSTER.url(database)),
     };

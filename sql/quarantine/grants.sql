@@ -88,6 +88,8 @@ quarantine.adopt_object,
 quarantine.discard_objects
 to lazaretto_operator;
 
+grant execute on function quarantine.deadline_fits
+to lazaretto_api, lazaretto_scanner, lazaretto_operator, lazaretto_auditor;
 grant select on
 quarantine.backlog,
 quarantine.current_policy,

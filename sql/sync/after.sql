@@ -1,25 +1,51 @@
--- Drops what has lost its file, and takes back every right, so that the grants files are the whole truth.
+-- Drops what we installed and has lost its file. Anything else without a file is a DBA's, and stops the migration.
 do $$
 declare
     v_schemas oid[] := array_remove(array[to_regnamespace('chain'), to_regnamespace('quarantine')]::oid[], null);
-    v_object text;
+    v_found record;
+begin
+    for v_found in
+        with present (kind, name, identity, has_file) as (
+            select 'trigger', name, name, tgenabled <> 'D'
+            from pg_trigger, format('%I on %s', tgname, tgrelid::regclass) as name
+            where not tgisinternal and tgrelid in (select oid from pg_class where relnamespace = any(v_schemas))
+            union all
+            select 'view', oid::regclass::text, oid::regclass::text,
+                obj_description(oid, 'pg_class') is not null and pg_has_role(relowner, 'usage')
+            from pg_class where relkind = 'v' and relnamespace = any(v_schemas)
+            union all
+            select 'function', format('%s.%I', pronamespace::regnamespace, proname), oid::regprocedure::text,
+                obj_description(oid, 'pg_proc') is not null and pg_has_role(proowner, 'usage')
+            from pg_proc where pronamespace = any(v_schemas)
+        ),
+        listed as (insert into chain.definitions select kind, name from present where has_file on conflict do nothing),
+        unlisted as (
+            delete from chain.definitions where (kind, name) not in (select kind, name from present where has_file)
+        ),
+        unfiled as (select *, (kind, name) in (table chain.definitions) as is_ours from present where not has_file)
+        -- One statement drops several views or functions, whichever way they depend on each other.
+        select kind, string_agg(identity, ', ') as identities,
+            (select string_agg(kind || ' ' || identity, ', ') from unfiled where not is_ours) as strangers
+        from unfiled
+        group by kind, case when kind = 'trigger' then identity end
+        order by kind = 'function'
+    loop
+        if v_found.strangers is not null then
+            raise exception 'these are in Lazaretto''s schemas, but are not Lazaretto''s: %', v_found.strangers using
+                errcode = '2BP01', hint = 'Move them to a schema of your own, or drop them. Then migrate again.';
+        end if;
+        execute format('drop %s %s', v_found.kind, v_found.identities);
+    end loop;
+end;
+$$;
+
+-- Takes back every right, so that the grants files are the whole truth.
+do $$
+declare
+    v_schemas oid[] := array_remove(array[to_regnamespace('chain'), to_regnamespace('quarantine')]::oid[], null);
     v_schema regnamespace;
     v_grantee text;
 begin
-    for v_object in
-        select format('trigger if exists %I on %s', tgname, tgrelid::regclass) from pg_trigger
-        where not tgisinternal and tgenabled = 'D'
-            and tgrelid in (select oid from pg_class where relnamespace = any(v_schemas))
-        union all
-        select 'view if exists ' || oid::regclass from pg_class
-        where relkind = 'v' and relnamespace = any(v_schemas) and obj_description(oid, 'pg_class') is null
-        union all
-        select 'function if exists ' || oid::regprocedure from pg_proc
-        where pronamespace = any(v_schemas) and obj_description(oid, 'pg_proc') is null
-    loop
-        execute format('drop %s cascade', v_object);
-    end loop;
-
     for v_grantee in
         select 'public'
         union

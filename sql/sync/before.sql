@@ -6,9 +6,11 @@ begin
     for v_object in
         select 'function ' || oid::regprocedure from pg_proc
         where pronamespace in (to_regnamespace('chain'), to_regnamespace('quarantine'))
+            and pg_has_role(proowner, 'usage')
         union all
         select 'view ' || oid::regclass from pg_class
         where relkind = 'v' and relnamespace in (to_regnamespace('chain'), to_regnamespace('quarantine'))
+            and pg_has_role(relowner, 'usage')
     loop
         execute format('comment on %s is null', v_object);
     end loop;

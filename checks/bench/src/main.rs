@@ -1,4 +1,4 @@
-//! `make bench`. `docs/performance.md` describes the method.
+//! `make bench`. `docs/reference/performance.md` describes the method.
 
 mod content;
 mod load;

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
-use lazaretto::chain::anchor::{AnchorStore, Keyring};
-use lazaretto::chain::format::{canonical, sha256};
-use lazaretto::config::Location;
+use lazaretto_anchors::Location;
+use lazaretto_anchors::{AnchorStore, Keyring};
+use lazaretto_proof::format::{canonical, sha256};
 use serde_json::{Value, json};
 
 use crate::RUNTIME;
@@ -83,7 +83,7 @@ pub fn keyring(input: &[u8]) {
         followed.push(next);
     }
 
-    let anchors = AnchorStore::new(&Location::Folder(folder.path().into())).unwrap();
+    let anchors = AnchorStore::new(&Location::Folder(folder.path().into()));
     let keyring = RUNTIME.block_on(Keyring::load(&anchors, &KEYS[0].id)).unwrap();
     let newest = keys[keys.len() - 1];
     assert_eq!((&keyring.current, keyring.strays.len()), (&KEYS[newest].id, stored.len() - followed.len()));

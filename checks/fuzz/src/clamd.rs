@@ -1,7 +1,7 @@
 //! A line of clamd's means something only if writing that meaning out gives the line again.
 
 use chrono::{DateTime, Datelike, Local};
-use lazaretto::clamd::reply::{MAX_LINE, Reply, Version, unframe};
+use lazaretto_clamd::reply::{MAX_LINE, Reply, Version, unframe};
 
 pub fn line(input: &[u8]) {
     let Some(text) = unframe(input, 7) else { return };

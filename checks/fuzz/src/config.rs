@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use axum::http::HeaderValue;
-use lazaretto::config::{Config, Source};
+use lazaretto::config::Config;
+use lazaretto_anchors::settings::Source;
 
 use crate::cluster::folder_for_this_run;
 

@@ -1,7 +1,7 @@
 //! An event from the request's body to the text that is hashed.
 
-use lazaretto::chain::format::{canonical, has_unsafe_number, parse};
-use lazaretto::chain::intake::Batch;
+use lazaretto::api::chain::batch::Batch;
+use lazaretto_proof::format::{canonical, has_unsafe_number, parse};
 use serde_json::value::RawValue;
 
 use crate::json;

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use chrono::{DateTime, SubsecRound, Utc};
 use indicatif::ProgressBar;
-use lazaretto::chain::anchor::{AnchorStore, Keyring};
-use lazaretto::chain::auditor::{Pin, Request, audit};
-use lazaretto::chain::format::{canonical, has_unsafe_number, sha256};
-use lazaretto::config::Location;
-use lazaretto::failure::Misconfigured;
+use lazaretto_anchors::Location;
+use lazaretto_anchors::Misconfigured;
+use lazaretto_anchors::{AnchorStore, Keyring};
+use lazaretto_audit::{Pin, Request, audit};
+use lazaretto_proof::format::{canonical, has_unsafe_number, sha256};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -64,7 +64,7 @@ fn anchors() -> (AnchorStore, Pin) {
     for jws in [vector("manifest"), &canonical(&manifest)].map(|text| key.sign(ANCHOR, text)) {
         store(&folder.join(Keyring::of(&key.id).open(&jws).unwrap().manifest.path()), &jws);
     }
-    let store = AnchorStore::new(&Location::Folder(folder)).unwrap();
+    let store = AnchorStore::new(&Location::Folder(folder));
     let pin = RUNTIME.block_on(Pin::of_newest(&store, &key.id, "audit")).unwrap();
     (store, pin)
 }

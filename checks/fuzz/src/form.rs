@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use axum::body::Body;
 use axum::http::{Request, header};
 use bytes::Bytes;
-use lazaretto::config::Location;
-use lazaretto::db::files::Declared;
+use lazaretto::db::quarantine::uploads::Declared;
 use lazaretto::store::{Marking, Store};
+use lazaretto_anchors::Location;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -16,7 +16,7 @@ use crate::cluster::{CLUSTER, TEMPLATE, folder_for_this_run};
 
 static STORE: LazyLock<Store> = LazyLock::new(|| {
     let db = sqlx::PgPool::connect_lazy(&CLUSTER.url(TEMPLATE)).unwrap();
-    Store::open(&Location::Folder(folder_for_this_run()), db, Marking::OnFirstUse).unwrap()
+    Store::open(&Location::Folder(folder_for_this_run()), db.into(), Marking::OnFirstUse)
 });
 
 #[derive(Debug, PartialEq)]
@@ -31,7 +31,7 @@ async fn receive(body: &[u8], chunk_size: usize) -> Option<Received> {
     let request = Request::builder().header(header::CONTENT_TYPE, "multipart/form-data; boundary=edge");
     let request = request.body(Body::from_stream(futures::stream::iter(chunks))).unwrap();
     let (mut labels, mut writer) = (Declared::default(), STORE.writer("files/upload".into()).await.unwrap());
-    if let Err(problem) = lazaretto::http::form::copy(request, &mut labels, &mut writer, 1 << 20).await {
+    if let Err(problem) = lazaretto::api::form::copy(request, &mut labels, &mut writer, 1 << 20).await {
         assert!(["invalid_form", "too_many_files", "file_part_missing"].contains(&problem.code()));
         writer.abandon().await;
         return None;
@@ -78,7 +78,7 @@ async fn round_trip(input: &[u8], chunk_size: usize) {
     let tail = format!("\r\n{part}\"folder\"\r\n\r\n{name}\r\n--edge--\r\n");
     let expected = Received {
         labels: json!(Declared {
-            name: lazaretto::http::headers::own_name(&name),
+            name: lazaretto::api::headers::own_name(&name),
             folder: Some(name.into()),
             ..Declared::default()
         }),

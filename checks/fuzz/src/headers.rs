@@ -4,9 +4,9 @@ use axum::extract::FromRequestParts;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Request, header};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::executor::block_on;
-use lazaretto::http::extract::{IfMatch, Params, Wait};
-use lazaretto::http::headers::{Wanted, disposition, own_name, wanted};
-use lazaretto::http::tus::headers::{Checksum, declared, number};
+use lazaretto::api::extract::{IfMatch, Params, Wait};
+use lazaretto::api::headers::{Wanted, disposition, own_name, wanted};
+use lazaretto::api::tus::headers::{Checksum, declared, number};
 use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
-use lazaretto::chain::anchor::thumbprint;
+use lazaretto_proof::signed::thumbprint;
 use serde_json::{Value, json};
 
 pub const ANCHOR: &str = "lazaretto.anchor.v1";

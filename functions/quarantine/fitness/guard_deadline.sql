@@ -5,11 +5,10 @@ stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
-declare
-    v_lease interval := (select lease from quarantine.policy);
 begin
-    if p_deadline >= v_lease then
-        raise exception 'scan_deadline (%) must be shorter than the policy''s lease (%)', p_deadline, v_lease
+    if not quarantine.deadline_fits(p_deadline) then
+        raise exception 'scan_deadline (%) must be shorter than the policy''s lease (%)', p_deadline,
+            (select lease from quarantine.policy)
             using errcode = 'LZ901', hint = 'Lower LAZARETTO_SCAN_DEADLINE, or raise the lease.';
     end if;
 end;

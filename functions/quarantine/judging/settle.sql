@@ -25,9 +25,7 @@ begin
     loop
         file_id := v_pass.file_id;
         if v_pass.unfinished is not null then
-            reason := case v_pass.unfinished
-                when 'timeout' then quarantine._retry_cause(v_pass) else v_pass.unfinished
-            end;
+            reason := quarantine._retry_cause(v_pass);
             outcome := quarantine.defer(file_id, v_pass.token, v_pass.generation, reason);
             return next;
             continue;

@@ -17,10 +17,10 @@ select quarantine.console_file(:'file', fixture.at_console('auditor')) as page;
 
 select quarantine.rescan(:'file');
 select is(page ->> 'exposed', '["caseworker"]', 'they stay named during a new scan') from page;
-select matches(page ->> 'advice', 'earlier scan found malware', 'and the advice says why') from page;
+select is(page ->> 'advice', 'pending_after_malware', 'and the advice says why') from page;
 select fixture.pass(:'file', '{"missing": true}');
 select is(page ->> 'exposed', '["caseworker"]', 'and after one that fails') from page;
-select matches(page ->> 'advice', 'earlier scan found malware', 'as does its advice') from page;
+select is(page ->> 'advice', 'earlier_malware', 'as does its advice') from page;
 select quarantine.rescan(:'file');
 select fixture.pass(:'file');
 select is(page ->> 'exposed', '[]', 'until a scan is clean') from page;

@@ -20,8 +20,8 @@ select is(fixture.standings('unfinished'), 'failed infected_upload receiving', '
 select is(fixture.standings('infected'), 'infected infected_upload', 'malware in a failed upload is listed as found');
 select is(page::jsonb #> '{days, 13, files}', '[0, 0, 0, 2]', 'and charted')
 from quarantine.console_overview(fixture.at_console('auditor')) as page;
-select matches(
-    quarantine.console_file(:'bad', fixture.at_console('auditor')) ->> 'advice', 'clean copy', 'and has its advice'
+select is(
+    quarantine.console_file(:'bad', fixture.at_console('auditor')) ->> 'advice', 'infected_upload', 'and has its advice'
 );
 select is(quarantine.console_overview(fixture.at_console('auditor')) ->> 'waiting', '1', 'the count fits the list');
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use lazaretto::local::postgres::Postgres;
+use lazaretto_devstack::postgres::Postgres;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 pub const TEMPLATE: &str = "migrated";

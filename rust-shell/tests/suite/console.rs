@@ -3,7 +3,7 @@
 mod guards;
 mod pages;
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 

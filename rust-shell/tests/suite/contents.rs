@@ -109,7 +109,7 @@ async fn mail_with_a_tracking_link_is_clean() {
     stack.start_clamd_with(&stack.fit_settings().await.replace("PhishingScanURLs no", "")).await;
     stack.serve(&[]).await;
 
-    let mut session = lazaretto::clamd::Session::connect(&stack.clamd.socket).await.unwrap();
+    let mut session = lazaretto_clamd::Session::connect(&stack.clamd.socket).await.unwrap();
     let mut stream = session.instream().await;
     stream.send(mail.as_bytes()).await;
     assert!(format!("{:?}", stream.finish().await).contains("SpoofedDomain"));

@@ -4,8 +4,7 @@ mod attachments;
 mod documents;
 pub mod workshop;
 
-use lazaretto::clamd::samples::{SAMPLES, eicar};
-
+use lazaretto_clamd::samples::{SAMPLES, eicar};
 use workshop::{Workshop, gzipped, noise, zipped};
 
 pub struct Case {

@@ -1,7 +1,7 @@
 //! Accepting, rejecting, overriding and rescanning.
 
 use chrono::Utc;
-use lazaretto::local::test_signatures::{self, write_daily};
+use lazaretto_devstack::test_signatures::{self, write_daily};
 use serde_json::json;
 
 use crate::support::api::{Ask, id, outcome, path};
@@ -10,7 +10,7 @@ use crate::support::{Stack, eicar, encrypted, sha256};
 const REASON: &str = "opened with the sender's password";
 
 async fn detect(stack: &mut Stack, bytes: &[u8]) {
-    let mark = lazaretto::clamd::probe::TEST_SIGNATURES_MARK;
+    let mark = lazaretto_clamd::probe::TEST_SIGNATURES_MARK;
     write_daily(&stack.clamd.database, 2, Utc::now(), &[("Eicar", &eicar()), ("Mark", mark), ("New.Threat", bytes)])
         .unwrap();
     stack.start_clamd().await;

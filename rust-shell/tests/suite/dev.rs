@@ -58,7 +58,7 @@ async fn keeps_its_data_and_leaves_no_child_even_when_killed() {
 
     let official = folder.path().join("official");
     let now = chrono::Utc::now();
-    lazaretto::local::test_signatures::write_daily(&official, 27871, now, &[("Eicar", &eicar())]).unwrap();
+    lazaretto_devstack::test_signatures::write_daily(&official, 27871, now, &[("Eicar", &eicar())]).unwrap();
     let download = format!(r#"cp '{}/daily.cud' "$(sed -n 's/^DatabaseDirectory //p' "$2")""#, official.display());
     let mut again = Dev::start(with_freshclam(folder.path(), &download), &data_dir, &[]).await;
     let api = again.api.with_key(&first.env["LAZARETTO_TOKEN"]);

@@ -5,7 +5,7 @@ mod shell;
 
 use std::collections::BTreeSet;
 
-use lazaretto::http::refusals::REFUSALS;
+use lazaretto::api::refusals::REFUSALS;
 
 use crate::support::manual::{read, root};
 

@@ -1,7 +1,7 @@
 //! A clamd that cannot be trusted gets no files.
 
 use chrono::{Duration, Utc};
-use lazaretto::local::test_signatures::write_daily;
+use lazaretto_devstack::test_signatures::write_daily;
 
 use crate::support::api::{Ask, outcome};
 use crate::support::scripted::Scripted;
@@ -24,8 +24,8 @@ async fn assert_unfit(spoil: impl AsyncFnOnce(&mut Stack), problem: &str, doctor
     assert_eq!(stack.api.content(&earlier).await.text(), "scanned while all was well");
     assert!(stack.api.get("/metrics").ask().await.text().contains("lazaretto_scanner_fit 0"));
 
-    lazaretto::clamd::conf::write_signatures(&stack.clamd.database).unwrap();
-    lazaretto::local::test_signatures::write(&stack.clamd.database).unwrap();
+    lazaretto_clamd::conf::write_signatures(&stack.clamd.database).unwrap();
+    lazaretto_devstack::test_signatures::write(&stack.clamd.database).unwrap();
     stack.start_clamd().await;
     assert_eq!(outcome(&stack.api.settled(&file).await), "clean");
 }
@@ -41,7 +41,7 @@ async fn stock_settings() {
     let stock = async |stack: &mut Stack| {
         let place = stack.fit_settings().await.split_once("LocalSocket ").unwrap().1.to_owned();
         std::fs::remove_dir_all(&stack.clamd.database).unwrap();
-        lazaretto::local::test_signatures::write(&stack.clamd.database).unwrap();
+        lazaretto_devstack::test_signatures::write(&stack.clamd.database).unwrap();
         stack.start_clamd_with(&format!("LocalSocket {place}")).await;
     };
     assert_unfit(stock, "probes_failed", &["AlertExceedsMax yes", "AlertEncrypted yes", "lazaretto.ldb"]).await;
@@ -135,7 +135,7 @@ async fn what_clamd_config_writes_is_fit() {
     stack.cli(&["doctor"]).await.fails(3, "clamd unreachable");
     let signatures = stack.path("written/signatures");
     stack.cli(&["clamd-config", "written", "--database-dir", signatures.to_str().unwrap()]).await.succeeds();
-    lazaretto::local::test_signatures::write(&signatures).unwrap();
+    lazaretto_devstack::test_signatures::write(&signatures).unwrap();
     stack.start_clamd_with(&std::fs::read_to_string(stack.path("written/clamd.conf")).unwrap()).await;
     stack.cli(&["doctor"]).await.succeeds();
 }

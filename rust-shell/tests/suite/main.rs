@@ -26,6 +26,7 @@ mod hosting;
 mod import;
 mod integrity;
 mod large;
+mod layers;
 mod migrate;
 mod openapi;
 mod operations;

@@ -29,7 +29,7 @@ async fn schemathesis_finds_no_500_and_no_answer_outside_the_schema() {
     ]);
     command.args(["-H", &format!("Authorization: Bearer {}", api.key), "-H", &format!("Lazaretto-Actor: {actor}")]);
     command.args(["--max-examples", "25", "--phases", "examples,coverage,fuzzing", "--suppress-health-check", "all"]);
-    command.env("SCHEMATHESIS_HOOKS", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/openapi/hooks.py"));
+    command.env("SCHEMATHESIS_HOOKS", concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/suite/openapi/hooks.py"));
     // A 503 is an answer of ours. The document leaves 500 out, so the check of statuses finds any.
     command.args(["--checks", "status_code_conformance,content_type_conformance,response_schema_conformance"]);
     let ran = Ran::within(600, command).await;

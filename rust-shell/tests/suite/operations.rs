@@ -3,7 +3,7 @@
 mod tls;
 
 use chrono::Utc;
-use lazaretto::local::test_signatures::write_daily;
+use lazaretto_devstack::test_signatures::write_daily;
 use serde_json::json;
 
 use crate::support::api::{Ask, id, outcome};

@@ -5,8 +5,8 @@ mod database;
 use std::time::Duration;
 
 use futures::future::join_all;
-use lazaretto::config::Location;
 use lazaretto::store::{self, Marking, Store};
+use lazaretto_anchors::Location;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
@@ -210,7 +210,7 @@ async fn no_upload_is_acknowledged_beneath_the_mount_point() {
 async fn an_object_is_not_missing_if_its_volume_is_back_by_the_time_of_the_marker() {
     let stack = Stack::start().await;
     let key = stack.object_of(&stack.api.scanned("on the volume").await).await;
-    let store = Store::open(&Location::Folder(stack.path("objects")), stack.db.clone(), Marking::Never).unwrap();
+    let store = Store::open(&Location::Folder(stack.path("objects")), stack.db.clone().into(), Marking::Never);
     // A first check asks the database for the marker, and so can be held up.
     let lock = stack.db.begin_with("begin; lock table quarantine.store").await.unwrap();
     std::fs::rename(stack.path("objects"), stack.path("unmounted")).unwrap();

@@ -1,8 +1,8 @@
 //! New definitions find what the old ones missed.
 
 use chrono::Utc;
-use lazaretto::clamd::probe::TEST_SIGNATURES_MARK;
-use lazaretto::local::test_signatures::write_daily;
+use lazaretto_clamd::probe::TEST_SIGNATURES_MARK;
+use lazaretto_devstack::test_signatures::write_daily;
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 

@@ -5,7 +5,7 @@ use crate::cluster::{CLUSTER, TEMPLATE};
 #[test]
 fn a_wrong_plan_a_failed_assertion_and_an_sql_error_each_fail() {
     let server = pgtap_runner::Server {
-        psql: lazaretto::local::postgres::program("psql").unwrap(),
+        psql: lazaretto_devstack::postgres::program("psql").unwrap(),
         template: TEMPLATE.to_owned(),
         url: Box::new(|database| CLUSTER.url(database)),
     };

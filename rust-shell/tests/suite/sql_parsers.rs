@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use chrono::{DateTime, Datelike, TimeDelta};
-use lazaretto::chain::format::{self, canonical, has_unsafe_number};
+use lazaretto_proof::format::{self, canonical, has_unsafe_number};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

@@ -44,7 +44,7 @@ async fn tuspy_resumes_after_the_server_was_killed(backend: Backend) {
     std::fs::write(stack.path("résumé.bin"), &bytes).unwrap();
     let tuspy = async |stack: &Stack| {
         let mut command = python_tool("python");
-        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/tus/client.py"));
+        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/suite/tus/client.py"));
         command.args([&stack.api.url, &stack.api.key]).arg(stack.path("résumé.bin"));
         Ran::from(command).await.succeeds().out.trim().to_owned()
     };

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use lazaretto::clamd::reply::Reply;
+use lazaretto_clamd::reply::Reply;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
@@ -70,7 +70,7 @@ async fn a_clamd_short_of_memory_passes_no_large_member() {
     stack.policy(serde_json::json!({"max_attempts": 1})).await;
 
     let bytes = gzipped(&tarred(&[vec![0; 190 * MIB], eicar()].concat()));
-    let mut session = lazaretto::clamd::Session::connect(&stack.clamd.socket).await.unwrap();
+    let mut session = lazaretto_clamd::Session::connect(&stack.clamd.socket).await.unwrap();
     let mut stream = session.instream().await;
     stream.send(&bytes).await;
     assert!(!matches!(stream.finish().await.unwrap(), Reply::Found(_)), "clamd has memory enough to find it");

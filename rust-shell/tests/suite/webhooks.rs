@@ -5,8 +5,8 @@ mod python;
 
 use std::collections::BTreeMap;
 
-use lazaretto::local::Child;
-use lazaretto::webhooks::signature;
+use lazaretto::workers::webhooks::signature;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 

@@ -30,7 +30,7 @@ cross join quarantine.policy
 cross join lateral (
     select case
         when scanners.reported_at < now() - policy.lease - interval '1 minute' then 'silent'
-        when scanners.deadline >= policy.lease then 'lease_too_short'
+        when not quarantine.deadline_fits(scanners.deadline) then 'lease_too_short'
         when not scanners.store_reachable then 'store_unreachable'
         when scanners.unpacker is null then 'no_unpacker'
         when scanners.engine is null then 'clamd_unreachable'

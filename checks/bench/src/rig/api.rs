@@ -39,7 +39,7 @@ impl Api {
     }
 
     pub fn as_supervisor(&self, method: Method, path: &str) -> RequestBuilder {
-        self.request(method, path).header(lazaretto::http::ACTOR_HEADER, &self.supervisor)
+        self.request(method, path).header(lazaretto::api::ACTOR_HEADER, &self.supervisor)
     }
 
     /// Any answer but a success, or the redirect after a form, is a failure of the run.

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use lazaretto::clamd::reply::Reply;
-use lazaretto::clamd::{Session, samples};
-use lazaretto::local::{self, Child, test_signatures};
+use lazaretto_clamd::reply::Reply;
+use lazaretto_clamd::{Session, samples};
+use lazaretto_devstack::{self as local, Child, test_signatures};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 

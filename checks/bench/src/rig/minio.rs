@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use lazaretto::local::{Child, find_program, free_port, random_secret};
+use lazaretto_devstack::{Child, find_program, free_port, random_secret};
 use nix::sys::signal::Signal;
 use object_store::ObjectStoreExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};

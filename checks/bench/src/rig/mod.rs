@@ -10,7 +10,7 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use lazaretto::local::postgres::Postgres;
+use lazaretto_devstack::postgres::Postgres;
 use tempfile::TempDir;
 use tokio::process::Command;
 

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use lazaretto::chain::anchor::SigningKey;
-use lazaretto::local::{Child, free_port};
+use lazaretto_anchors::SigningKey;
+use lazaretto_devstack::{Child, free_port};
 use nix::sys::signal::Signal;
 use sqlx::postgres::PgPoolOptions;
 use sqlx::{AssertSqlSafe, PgPool};
@@ -151,7 +151,7 @@ impl<'r> Site<'r> {
     }
 
     pub async fn psql(&self, script: &str) -> Result<String> {
-        let mut psql = Command::new(lazaretto::local::postgres::program("psql")?);
+        let mut psql = Command::new(lazaretto_devstack::postgres::program("psql")?);
         super::output(psql.args([&self.db_url, "-XAtq", "-c", script]).current_dir(&self.folder)).await
     }
 

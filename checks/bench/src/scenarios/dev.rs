@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use lazaretto::local::clamd::Clamd;
-use lazaretto::local::postgres::Postgres;
-use lazaretto::local::{Child, test_signatures};
+use lazaretto_devstack::clamd::Clamd;
+use lazaretto_devstack::postgres::Postgres;
+use lazaretto_devstack::{Child, test_signatures};
 use nix::sys::signal::Signal;
 
 use crate::report::{Figure, Report, Row, Unit};

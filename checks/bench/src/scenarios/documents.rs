@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use bytes::Bytes;
-use lazaretto::clamd::Session;
+use lazaretto_clamd::Session;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 

@@ -1,7 +1,7 @@
 //! Scanning stored files again, beside bare clamd.
 
 use anyhow::Result;
-use lazaretto::clamd::Session;
+use lazaretto_clamd::Session;
 
 use crate::content::{self, MEDIUM, SMALL};
 use crate::load::share;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use bytes::Bytes;
-use lazaretto::clamd::Session;
+use lazaretto_clamd::Session;
 use object_store::local::LocalFileSystem;
 use object_store::{ObjectStore, ObjectStoreExt};
 

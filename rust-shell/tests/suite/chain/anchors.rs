@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lazaretto::chain::anchor::SigningKey;
+use lazaretto_anchors::SigningKey;
 
 use super::rig::{Rig, event};
 use crate::support::eventually;

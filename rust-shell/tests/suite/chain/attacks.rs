@@ -1,6 +1,6 @@
 //! What the database's owner, or a thief of the store's credentials, might try. Each attempt has a family of its own.
 
-use lazaretto::chain::anchor::SigningKey;
+use lazaretto_anchors::SigningKey;
 use object_store::ObjectStoreExt;
 
 use super::outsider::{kinds, passes_noting};

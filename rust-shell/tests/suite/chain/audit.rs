@@ -1,6 +1,6 @@
 //! The auditor's command line.
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 
 use super::outsider::kinds;

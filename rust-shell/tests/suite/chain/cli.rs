@@ -56,7 +56,7 @@ async fn keygen_never_replaces_a_key() {
     let file = rig.path("new.pem");
     let keygen = format!("chain keygen {}", file.display());
     let key_id = expect(&rig, &keygen, 0, "").await;
-    assert!(lazaretto::chain::anchor::is_key_id(key_id.trim()));
+    assert!(lazaretto_proof::signed::is_key_id(key_id.trim()));
     expect(&rig, &keygen, 0, &key_id).await;
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use lazaretto::chain::anchor::Keyring;
-use lazaretto::chain::format::{self, Event, Shard, ZERO_HASH, canonical, has_unsafe_number, sha256};
+use lazaretto_anchors::Keyring;
+use lazaretto_proof::format::{self, Event, Shard, ZERO_HASH, canonical, has_unsafe_number, sha256};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use lazaretto::chain::anchor::SigningKey;
-use lazaretto::config::{Location, Source};
+use lazaretto_anchors::Location;
+use lazaretto_anchors::SigningKey;
+use lazaretto_anchors::settings::Source;
 use object_store::{ObjectStore, ObjectStoreExt};
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use lazaretto::local::{Child, postgres};
+use lazaretto_devstack::{Child, postgres};
 
 use super::rig::{Rig, Workers};
 use crate::cluster::CLUSTER;

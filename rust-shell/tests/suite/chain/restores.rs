@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use lazaretto::local::postgres::program;
+use lazaretto_devstack::postgres::program;
 
 use super::outsider::{kinds, passes_noting};
 use super::rig::{Rig, Workers, event};

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::process::Command;
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use lazaretto::chain::anchor::{thumbprint, verify};
+use lazaretto_proof::signed::{thumbprint, verify};
 use serde_json::Value;
 
 use super::rig::Rig;

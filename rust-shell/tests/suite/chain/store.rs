@@ -22,8 +22,8 @@ mod s3 {
     use std::time::Duration;
 
     use futures::StreamExt;
-    use lazaretto::chain::anchor::AnchorStore;
-    use lazaretto::local::Child;
+    use lazaretto_anchors::AnchorStore;
+    use lazaretto_devstack::Child;
     use object_store::ObjectStoreExt;
     use tokio::net::{TcpListener, TcpStream};
     use tokio::sync::watch;
@@ -94,7 +94,7 @@ mod s3 {
             async |path| _ = store.put(&object_store::path::Path::parse(path).unwrap(), "x".into()).await.unwrap();
         futures::stream::iter(&paths).for_each_concurrent(8, put).await;
 
-        let listed = AnchorStore::new(&rig.anchor_location()).unwrap().all("many/").await.unwrap();
+        let listed = AnchorStore::new(&rig.anchor_location()).all("many/").await.unwrap();
         let mut listed: Vec<_> = listed.into_iter().map(|entry| entry.path).collect();
         listed.sort();
         assert_eq!(listed, paths);

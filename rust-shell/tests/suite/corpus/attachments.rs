@@ -4,7 +4,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use lazaretto::clamd::samples::eicar;
+use lazaretto_clamd::samples::eicar;
 
 use super::{Case, Expect, case, documents};
 

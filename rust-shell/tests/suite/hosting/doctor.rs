@@ -3,8 +3,8 @@
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::process::Command;
 
-use lazaretto::chain::anchor::SigningKey;
-use lazaretto::local::{Child, find_program, test_signatures};
+use lazaretto_anchors::SigningKey;
+use lazaretto_devstack::{Child, find_program, test_signatures};
 use nix::sys::signal::Signal;
 use nix::unistd::{Uid, User};
 
@@ -16,7 +16,7 @@ const AS_ROOT: &str = "runs as root";
 async fn without_definitions_only_that_is_named() {
     let mut stack = Stack::prepare(Backend::Folder).await;
     std::fs::remove_dir_all(&stack.clamd.database).unwrap();
-    lazaretto::clamd::conf::write_signatures(&stack.clamd.database).unwrap();
+    lazaretto_clamd::conf::write_signatures(&stack.clamd.database).unwrap();
     stack.start_clamd().await;
     let said = stack.cli(&["doctor"]).await.fails(1, "Run freshclam").out;
     assert_eq!(said.matches("FAILED").count(), 1, "{said}");

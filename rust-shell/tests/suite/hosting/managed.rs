@@ -17,8 +17,8 @@ async fn no_grant_names_its_role_by_a_keyword() {
 mod s3 {
     use std::collections::BTreeMap;
 
-    use lazaretto::local::clamd::Clamd;
-    use lazaretto::local::{free_port, test_signatures};
+    use lazaretto_devstack::clamd::Clamd;
+    use lazaretto_devstack::{free_port, test_signatures};
 
     use super::super::provider::Provider;
     use crate::support::manual::{Page, root};

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use lazaretto::local::{Child, find_program, free_port};
+use lazaretto_devstack::{Child, find_program, free_port};
 use nix::sys::signal::Signal;
 use reqwest::multipart::{Form, Part};
 use reqwest::{Certificate, Client, RequestBuilder};

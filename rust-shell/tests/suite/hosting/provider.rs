@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, chown};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use lazaretto::local::postgres::{Postgres, program};
+use lazaretto_devstack::postgres::{Postgres, program};
 use sqlx::{AssertSqlSafe, Row};
 use tempfile::TempDir;
 

@@ -17,7 +17,7 @@ use crate::tus;
 const FAMILIES: [&str; 2] = ["files", "audit"];
 
 fn releases() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/releases")
 }
 
 async fn copy(from: &Path, to: &Path) {

@@ -13,9 +13,12 @@ use crate::support::eventually;
 /// Each is something that an older release or a DBA could have left, and that `migrate` must undo.
 const DRIFT: [&str; 12] = [
     "create function quarantine.left_over() returns int language sql return 1;
-     comment on function quarantine.left_over is 'Its file is gone.'",
-    "create view quarantine.left_over as select 1; comment on view quarantine.left_over is 'Its file is gone.'",
-    "create trigger left_over before truncate on quarantine.holds execute function chain._refuse_change()",
+     comment on function quarantine.left_over is 'Its file is gone.';
+     insert into chain.definitions values ('function', 'quarantine.left_over')",
+    "create view quarantine.left_over as select 1; comment on view quarantine.left_over is 'Its file is gone.';
+     insert into chain.definitions values ('view', 'quarantine.left_over')",
+    "create trigger left_over before truncate on quarantine.holds execute function chain._refuse_change();
+     insert into chain.definitions values ('trigger', 'left_over on quarantine.holds')",
     "create or replace function quarantine.record_store_marked() returns void language sql as ''",
     "comment on function quarantine.store_marker is 'An older sentence.'",
     "alter view quarantine.key_list set (security_invoker)",
@@ -67,7 +70,7 @@ async fn as_the_owner_role(database: &str, statements: &str) {
 fn older_release(count: fn(usize) -> usize) -> String {
     let mut script = String::new();
     for schema in ["chain", "quarantine"] {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../migrations").join(schema);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations").join(schema);
         let read = |file: std::path::PathBuf| {
             let text = std::fs::read_to_string(&file).unwrap();
             Migration::unapplied(file.file_stem().unwrap().to_str().unwrap(), &text).unwrap()
@@ -94,7 +97,7 @@ async fn from_fewer_migrations_and_keeps_its_rows() {
     for count in [|_| 1, |all| all / 2, |all| all - 1] as [fn(usize) -> usize; 3] {
         let database = new_database("template0").await;
         let rows = "insert into quarantine.tenants (name) values ('older')";
-        as_the_owner_role(&database, &[&older_release(count), DRIFT[0], DRIFT[1], rows].join(";\n")).await;
+        as_the_owner_role(&database, &[&older_release(count), rows].join(";\n")).await;
         upgrades_to_a_fresh_schema(&database).await;
         let tenants = run(&CLUSTER.url(&database), &["tenants", "list"]).await.succeeds().out;
         assert!(tenants.contains("older"), "{tenants}");
@@ -110,6 +113,34 @@ async fn from_stale_and_changed_functions_views_triggers_and_grants() {
         let after = schema_of(database).await;
         assert!(after != before, "the comparison is blind to: {drift}");
         before = after;
+    }
+    upgrades_to_a_fresh_schema(database).await;
+}
+
+#[tokio::test]
+async fn is_refused_while_it_would_drop_what_a_dba_made() {
+    let database = &new_database(TEMPLATE).await;
+    let (url, mut dba) = (CLUSTER.url_as(OWNER, OWNER_PASSWORD, database), CLUSTER.connect(database).await.unwrap());
+    as_the_owner_role(database, DRIFT[1]).await;
+    for (theirs, named, undo) in [
+        ("create view public.report as table quarantine.left_over", "view public.report", "drop view public.report"),
+        (
+            "set role lazaretto_owner; create view chain.mine as select 1; comment on view chain.mine is 'Mine.'",
+            "view chain.mine",
+            "drop view chain.mine; reset role",
+        ),
+        ("create function chain.mine() returns int return 1", "function chain.mine()", "drop function chain.mine"),
+        (
+            "create trigger mine before truncate on quarantine.holds execute function chain._refuse_change()",
+            "trigger mine on quarantine.holds",
+            "drop trigger mine on quarantine.holds",
+        ),
+    ] {
+        sqlx::raw_sql(theirs).execute(&mut dba).await.unwrap();
+        let before = schema_of(database).await;
+        run(&url, &["migrate"]).await.fails(2, named);
+        assert!(schema_of(database).await == before, "{theirs}");
+        sqlx::raw_sql(undo).execute(&mut dba).await.unwrap();
     }
     upgrades_to_a_fresh_schema(database).await;
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::{MetadataExt, chown};
 use std::process::Command;
 
-use lazaretto::local::postgres::Postgres;
+use lazaretto_devstack::postgres::Postgres;
 
 use crate::support::{Ran, lazaretto};
 

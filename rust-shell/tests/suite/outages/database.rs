@@ -1,7 +1,7 @@
 //! A database that is read-only, full, demoted, oddly configured, or behind a pooler.
 
 use futures::future::join_all;
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use serde_json::json;
 use sqlx::{Connection, PgConnection};
 
@@ -157,7 +157,7 @@ async fn sessions_are_read_committed_and_bounded_whatever_the_defaults() {
 }
 
 mod soak {
-    use lazaretto::local::postgres::Postgres;
+    use lazaretto_devstack::postgres::Postgres;
 
     use super::*;
     use crate::soak::mount::Mount;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lazaretto::clamd::Session;
-use lazaretto::clamd::reply::Reply;
+use lazaretto_clamd::Session;
+use lazaretto_clamd::reply::Reply;
 use nix::sys::signal::Signal;
 use serde_json::json;
 

@@ -5,7 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 
 #[derive(Clone, Copy, PartialEq)]

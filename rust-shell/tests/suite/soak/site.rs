@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use lazaretto::local::Child;
-use lazaretto::local::postgres::Postgres;
+use lazaretto_devstack::Child;
+use lazaretto_devstack::postgres::Postgres;
 use serde_json::json;
 use tokio::sync::Mutex;
 

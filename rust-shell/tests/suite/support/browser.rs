@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde_json::{Value, json};

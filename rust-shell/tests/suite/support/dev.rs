@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use lazaretto::local::Child;
+use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;
 
 use super::api::Api;

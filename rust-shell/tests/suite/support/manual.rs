@@ -96,7 +96,7 @@ impl Page {
 pub fn shell(code: &str, folder: &Path) -> Command {
     let traps = r#"trap 'echo "failed: $BASH_COMMAND" >&2' ERR; trap 'jobs -p | xargs -r kill; wait' EXIT"#;
     let lazaretto = lazaretto();
-    let psql = lazaretto::local::postgres::program("psql").unwrap();
+    let psql = lazaretto_devstack::postgres::program("psql").unwrap();
     let [ours, clients] = [Path::new(lazaretto.get_program()), &psql].map(|file| file.parent().unwrap().display());
 
     let mut shell = Command::new("timeout");

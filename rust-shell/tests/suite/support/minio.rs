@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
-use lazaretto::config::Location;
-use lazaretto::local::{Child, find_program, free_port};
+use lazaretto_anchors::Location;
+use lazaretto_devstack::{Child, find_program, free_port};
 use nix::sys::signal::Signal;
 use object_store::ObjectStore;
 use object_store::aws::AmazonS3Builder;

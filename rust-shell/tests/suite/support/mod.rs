@@ -13,7 +13,7 @@ use std::io::{Cursor, Write};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-pub use lazaretto::clamd::samples::eicar;
+pub use lazaretto_clamd::samples::eicar;
 use rand::{Rng, SeedableRng};
 
 pub use self::stack::{Backend, Stack};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use lazaretto::local::{Child, find_program, free_port};
+use lazaretto_devstack::{Child, find_program, free_port};
 use nix::sys::signal::Signal;
 use url::Url;
 

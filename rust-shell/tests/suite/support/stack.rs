@@ -6,12 +6,14 @@ use std::process::Command;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
-use lazaretto::chain::anchor::SigningKey;
-use lazaretto::config::{LOGINS, Location, Source};
+use lazaretto::config::LOGINS;
 use lazaretto::dev::actors::{ISSUER, Issuer};
-use lazaretto::local::clamd::Clamd;
-use lazaretto::local::postgres::Postgres;
-use lazaretto::local::{Child, test_signatures};
+use lazaretto_anchors::Location;
+use lazaretto_anchors::SigningKey;
+use lazaretto_anchors::settings::Source;
+use lazaretto_devstack::clamd::Clamd;
+use lazaretto_devstack::postgres::Postgres;
+use lazaretto_devstack::{Child, test_signatures};
 use nix::sys::signal::Signal;
 use object_store::ObjectStore;
 use serde_json::{Value, json};
@@ -71,7 +73,7 @@ impl Stack {
 
         let place = |name: &str| folder.path().join(name);
         let clamd = Clamd { folder: place("clamd"), database: place("signatures"), socket: place("clamd.sock") };
-        lazaretto::clamd::conf::write_signatures(&clamd.database).unwrap();
+        lazaretto_clamd::conf::write_signatures(&clamd.database).unwrap();
         test_signatures::write(&clamd.database).unwrap();
         settings.insert("CLAMD_SOCKET".into(), clamd.socket.display().to_string());
         settings.insert("CLAMD_TEMPORARY_FOLDER".into(), clamd.temporary_folder().display().to_string());
@@ -114,7 +116,8 @@ impl Stack {
     }
 
     pub async fn fit_settings(&self) -> String {
-        self.clamd.fit_settings(lazaretto::db::scanning::stream_limit(&self.db).await.unwrap())
+        self.clamd
+            .fit_settings(lazaretto::db::quarantine::scanning::stream_limit(&self.db.clone().into()).await.unwrap())
     }
 
     pub async fn start_clamd(&mut self) {

@@ -19,7 +19,7 @@ pub struct Receiver {
 impl Receiver {
     pub async fn down() -> Self {
         let mut process = Command::from(crate::support::python_tool("python"))
-            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/webhooks/receiver.py"))
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/suite/webhooks/receiver.py"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .kill_on_drop(true)

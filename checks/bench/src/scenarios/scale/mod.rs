@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use chrono::SecondsFormat;
-use lazaretto::chain::format::sha256;
+use lazaretto_proof::format::sha256;
 use reqwest::Method;
 
 use self::seed::{EVENTS_A_RESOURCE, EVENTS_AN_ACTOR, FILES_A_FOLDER, Seeded};

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use lazaretto::chain::format::{Event, Shard, Tip, ZERO_HASH, route, sha256};
+use lazaretto_proof::format::{Event, Shard, Tip, ZERO_HASH, route, sha256};
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use uuid::Uuid;

@@ -1,0 +1,19 @@
+//! Archiving and purging old events.
+
+use serde_json::Value;
+
+words! {
+    Step { Archive, Purge }
+}
+
+rows! {
+    Work { family: String, epoch: i32, shard: i32, step: Step }
+}
+
+calls! {
+    archiver_work() -> all Work = "select * from chain.archiver_work()";
+    archive(family: &str, epoch: i32, shard: i32, most: i32) -> one i64 = "select chain.archive($1, $2, $3, $4)";
+    purge(family: &str, epoch: i32, shard: i32, most: i32) -> one i64 = "select chain.purge($1, $2, $3, $4)";
+    propose_boundaries() -> one () = "select chain.propose_boundaries()";
+    set_retention(family: &str, changes: Value) -> one Value = "select chain.set_retention($1, $2)";
+}

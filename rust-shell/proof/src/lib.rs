@@ -1,0 +1,12 @@
+//! The audit chain's formats, and every check of a hash, a signature, a row or a manifest. It does no I/O.
+
+pub mod export;
+mod finding;
+pub mod format;
+mod manifest;
+pub mod rows;
+pub mod signed;
+
+pub use self::finding::{Finding, Kind};
+pub use self::manifest::{Boundary, LastAnchor, Manifest, Succession};
+pub use self::signed::Signed;
