@@ -1,4 +1,4 @@
-//! Where clamd takes a file for something else, and so reads less of it than it could.
+//! What clamd reads of a file, and where it takes one for something else and so reads less than it could.
 
 use memchr::memmem;
 
@@ -42,4 +42,20 @@ pub fn may_mistake(head: &[u8]) -> bool {
 pub fn sees_a_tar(name: &[u8]) -> bool {
     let plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-./\0".contains(byte));
     name.starts_with(b"./") || (plain && name.first().is_some_and(u8::is_ascii_lowercase))
+}
+
+/// A part up to this size costs clamd less than a scan's own setup, and so may share a [`bundle`].
+pub const SMALL: usize = 16 << 10;
+
+/// One file in which clamd reaches each of `parts`: a regular tar.
+pub fn bundle<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    // The empty member keeps a part's bytes from where clamd looks for the mark of a disk.
+    for part in [&[][..]].into_iter().chain(parts) {
+        let mut header = tar::Header::new_ustar();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_size(part.len() as u64);
+        archive.append_data(&mut header, "part", part).expect("writing to memory");
+    }
+    archive.into_inner().expect("writing to memory")
 }

@@ -190,6 +190,8 @@ impl<'w, 'a> Container<'w, 'a> {
 
         part.listed = (member.listed && !damaged) || part.unread.is_some();
         let known = member.reach == Reach::Known && !self.mode.doubtful && !damaged && blob.len() <= clamd::LARGE;
+        // Our signatures count only in the answer for an opaque container itself.
+        let known = known && !part.opaque;
         // A copy of an earlier part has been read by clamd in one way or the other.
         let goes = (is_new && !known) || self.walk.wanted == Wanted::All;
         self.send(part, if goes { std::slice::from_ref(&blob) } else { &[] });

@@ -64,7 +64,6 @@ const UNSUPPORTED_IF_BINARY: &[(usize, &[u8])] = &[
 ];
 
 const ENCRYPTED: &[(usize, &[u8])] = &[
-    (0, b"-----BEGIN PGP MESSAGE-----"),
     (0, b"age-encryption.org/v"),
     (0, b"-----BEGIN AGE ENCRYPTED FILE-----"),
     // `openssl enc`, in base64

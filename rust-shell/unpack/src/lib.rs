@@ -21,6 +21,7 @@ mod search;
 mod streams;
 mod walk;
 
+pub use clamd::{SMALL, bundle};
 pub use found::{Trait, Unread};
 pub use kind::names as type_names;
 pub use process::{Fault, ReportParser, Unpacker, confine, serve};

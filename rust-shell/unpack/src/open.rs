@@ -1,6 +1,6 @@
 //! Picks the readers for a file or part by how it starts.
 
-use crate::archives::{ar, cpio, rar, seven_zip, tar, zip};
+use crate::archives::{ar, cpio, lha, rar, seven_zip, tar, zip};
 use crate::blob::{Blob, Fields};
 use crate::container::Container;
 use crate::found::Stop;
@@ -21,6 +21,7 @@ pub fn open(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
     }
     container.mode.doubtful |= head.has(257, b"ustar");
     let end = read_by_magic(container, blob, head)?;
+    opaque::page::read(container, blob, head)?;
     search(container, blob, end..blob.len())
 }
 
@@ -36,6 +37,8 @@ fn read_by_magic(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<
         ar::read(container, blob)
     } else if cpio::starts(blob) {
         cpio::read(container, blob)
+    } else if lha::starts(head) {
+        lha::read(container, blob)
     } else if let Some(end) = streams::read(container, blob, head)? {
         Ok(end)
     } else {

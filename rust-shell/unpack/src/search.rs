@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use crate::archives::{ar, cpio, rar, seven_zip, tar, zip};
+use crate::archives::{ar, cpio, lha, rar, seven_zip, tar, zip};
 use crate::blob::{Blob, CHUNK, Fields};
 use crate::codecs::Codec;
 use crate::container::{Container, Member, State};
@@ -21,13 +21,14 @@ enum Format {
     Tar,
     Ar,
     Cpio,
+    Lha,
     Stream(Codec),
     Pdf,
     Ole,
     Opaque,
 }
 
-const MAGICS: [(&[u8], Format); 19] = [
+const MAGICS: [(&[u8], Format); 20] = [
     (zip::LOCAL, Format::ZipMember),
     (zip::END, Format::ZipEnd),
     (seven_zip::MAGIC, Format::SevenZip),
@@ -36,6 +37,7 @@ const MAGICS: [(&[u8], Format); 19] = [
     (b"ustar  \0", Format::Tar),
     (ar::MAGIC, Format::Ar),
     (b"07070", Format::Cpio),
+    (b"-lh", Format::Lha),
     (b"\x1f\x8b\x08", Format::Stream(Codec::Gzip)),
     (b"BZh", Format::Stream(Codec::Bzip2)),
     (b"\xfd7zXZ\0", Format::Stream(Codec::Xz)),
@@ -106,7 +108,11 @@ impl Search<'_> {
             self.zips = Some(zip::extents(container, self.blob, self.range.clone())?);
         }
         self.open_zips(container, hit)?;
-        let at = if format == Format::Tar { hit.checked_sub(257) } else { Some(hit) };
+        let at = hit.checked_sub(match format {
+            Format::Tar => 257,
+            Format::Lha => 2,
+            _ => 0,
+        });
         let Some(at) = at.filter(|&at| at >= self.done) else { return Ok(()) };
         let rest = self.blob.skip(at);
         let head = rest.get(0, 512);
@@ -131,6 +137,9 @@ impl Search<'_> {
             Format::Cpio if cpio::starts(&rest) => {
                 container.second_reading(is_copy, |container| cpio::read(container, &rest))?
             }
+            Format::Lha if lha::is_sound(container, &rest)? => {
+                container.second_reading(is_copy, |container| lha::read(container, &rest))?
+            }
             Format::Stream(codec) if Codec::of(&head) == Some(codec) => {
                 streams::read_if_sound(container, &rest, codec)?
             }
@@ -139,6 +148,8 @@ impl Search<'_> {
             Format::Ole if at > 0 && head.has(28, b"\xfe\xff") && !is_copy => {
                 self.guess(container, at, format, "ole")?
             }
+            // A disc that starts the blob has been read.
+            Format::Opaque if at == 32_768 && head.starts_with(opaque::ISO) => 0,
             Format::Opaque if at > 0 => opaque::note_amid(container, &rest, &head, is_copy).map(|()| 0)?,
             _ => 0,
         };

@@ -2,8 +2,10 @@
 
 pub mod ar;
 pub mod cpio;
+pub mod lha;
 pub mod rar;
 pub mod seven_zip;
+mod sparse;
 pub mod tar;
 pub mod zip;
 

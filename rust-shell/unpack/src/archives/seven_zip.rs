@@ -1,5 +1,9 @@
 //! 7z.
 
+use std::io::Read;
+
+use deflate64::Deflate64Decoder;
+use lzma_rust2::filter::bcj::BcjReader;
 use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
 
 use crate::blob::{Blob, Fields};
@@ -31,6 +35,8 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
     let mut archive = match Archive::read_with_memory_limit(&mut input, &password, MEMORY_KIB) {
         Ok(archive) => archive,
         Err(_) if blob.get(12, 20) == [0; 20][..] && blob.len() == START_HEADER => return Ok(START_HEADER),
+        // A piece of a copy, as a cabinet's blocks leave them, has lost its directory.
+        Err(_) if container.mode.guessed && sound_len(container, blob)?.is_none() => return Ok(START_HEADER),
         Err(error) => {
             container.hold(reason(&error));
             return Ok(START_HEADER);
@@ -51,6 +57,16 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
             container.hold_member(file.name(), Unread::ScanLimitsExceeded)?;
             continue;
         }
+        if let Some(mut content) = deflate64(blob, &archive, index) {
+            for file in decoder.entries().iter().filter(|file| file.has_stream()) {
+                let mut content = content.by_ref().take(file.size());
+                if !container.add_decoded(Member::named(file.name()), &mut content)? || content.limit() > 0 {
+                    container.hold(Unread::UnsupportedContainer);
+                    break;
+                }
+            }
+            continue;
+        }
         let mut added = Ok(true);
         let decoded = decoder.for_each_entries(&mut |file, content| {
             if file.has_stream() {
@@ -66,6 +82,21 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
     let packed_start = START_HEADER.saturating_add(archive.pack_pos());
     search(container, blob, START_HEADER..packed_start)?;
     Ok(archive.pack_sizes().iter().fold(packed_start, |end, &size| end.saturating_add(size)))
+}
+
+/// The 7z crate lacks this method. 7-Zip puts a filter before it if the files are programs.
+fn deflate64(blob: &Blob, archive: &Archive, block: usize) -> Option<Box<dyn Read>> {
+    let stream = *archive.stream_map.block_first_pack_stream_index().get(block)?;
+    let packed = blob.skip(START_HEADER).skip(archive.pack_pos());
+    let packed =
+        packed.slice(*archive.stream_map.pack_stream_offsets().get(stream)?, *archive.pack_sizes().get(stream)?);
+    let coders = archive.blocks[block].ordered_coder_iter().take(3);
+    let content = || Deflate64Decoder::with_buffer(packed.reader());
+    match coders.map(|(_, coder)| coder.encoder_method_id()).collect::<Vec<_>>()[..] {
+        [EncoderMethod::ID_DEFLATE64] => Some(Box::new(content())),
+        [EncoderMethod::ID_DEFLATE64, EncoderMethod::ID_BCJ_X86] => Some(Box::new(BcjReader::new_x86(content(), 0))),
+        _ => None,
+    }
 }
 
 fn reason(error: &Error) -> Unread {

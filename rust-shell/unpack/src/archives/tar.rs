@@ -1,10 +1,10 @@
 //! tar: v7, ustar, GNU and pax.
 
-use super::number;
+use super::{number, sparse};
 use crate::blob::{Blob, Fields};
 use crate::clamd;
 use crate::container::{Container, Member};
-use crate::found::{Reach, Stop, Unread};
+use crate::found::{Reach, Stop};
 use crate::streams::skip_zeros;
 
 const BLOCK: u64 = 512;
@@ -53,11 +53,8 @@ fn read_one(container: &mut Container, blob: &Blob, mut regular: bool) -> Result
         if records.len() > 4 * BLOCK {
             container.add_stored(Member { listed: false, ..Member::named("extended-header") }, &records)?;
         }
-        let mut keys = entry.pax_extensions().ok().flatten().into_iter().flatten().flatten();
-        if keys.any(|record| record.key_bytes().starts_with(b"GNU.sparse.")) {
-            container.hold_member(&name, Unread::UnsupportedContainer)?;
-        }
         let content = blob.slice(entry.raw_file_position(), entry.size());
+        let is_sparse = sparse::read(container, &name, entry.pax_extensions().ok().flatten(), &content)?;
         let raw = header.as_bytes();
         regular &= raw.has(257, b"ustar")
             && raw[0] != 0
@@ -67,7 +64,7 @@ fn read_one(container: &mut Container, blob: &Blob, mut regular: bool) -> Result
             && has_plain_records(blob, end, entry.raw_header_position());
         if kind.is_file() || !content.is_empty() {
             let reach = if regular { Reach::Known } else { Reach::Doubtful };
-            let listed = !kind.is_pax_global_extensions();
+            let listed = !kind.is_pax_global_extensions() && !is_sparse;
             container.add_stored(Member { reach, listed, ..Member::named(&name) }, &content)?;
         }
         end = (entry.raw_file_position() + content.len()).next_multiple_of(BLOCK);

@@ -2,11 +2,12 @@
 
 mod calendar;
 mod cms;
-mod encodings;
+pub mod encodings;
 mod mail;
 mod ole;
 mod openpgp;
 mod pdf;
+mod shar;
 mod uuencode;
 mod values;
 
@@ -21,9 +22,17 @@ use crate::found::{Found, Input, Stop, Unread};
 pub fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) -> Result<bool, Stop> {
     // Every reader gets its turn, because one file can be a mail to one program and a PDF to another.
     let mut opened = false;
-    for reader in
-        [ole::open, cms::open, openpgp::open, mail::open, uuencode::open, calendar::open, values::open, pdf::open]
-    {
+    for reader in [
+        ole::open,
+        cms::open,
+        openpgp::open,
+        mail::open,
+        uuencode::open,
+        shar::open,
+        calendar::open,
+        values::open,
+        pdf::open,
+    ] {
         match reader(input, head, found) {
             Ok(recognised) => opened |= recognised,
             Err(Failure::Stopped) => return Err(Stop),

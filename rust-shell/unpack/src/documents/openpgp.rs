@@ -1,13 +1,13 @@
 //! The file in an OpenPGP message that is signed or stored, but not encrypted, as by `gpg --sign`.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 
 use bzip2::read::BzDecoder;
 use flate2::read::{DeflateDecoder, ZlibDecoder};
 
 use super::Failure;
-use super::encodings::batches;
-use crate::found::{Found, Input, Reach};
+use super::encodings::{base64, batches, read_line};
+use crate::found::{Found, Input, Reach, Unread};
 
 const SIGNATURE: u8 = 2;
 const ONE_PASS_SIGNATURE: u8 = 4;
@@ -16,8 +16,13 @@ const LITERAL: u8 = 11;
 
 const MOST_PACKETS: usize = 32;
 
+const ARMOR: &[u8] = b"-----BEGIN PGP MESSAGE-----";
+
 /// A message has no magic number, so it is one only if its packets lead to a file.
 pub(super) fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) -> Result<bool, Failure> {
+    if head.starts_with(ARMOR) {
+        return armored(input, found).map(|()| true);
+    }
     if !matches!(head.first(), Some(0x88..=0x8a | 0x90 | 0xa0..=0xa3 | 0xac..=0xaf | 0xc2 | 0xc4 | 0xc8 | 0xcb)) {
         return Ok(false);
     }
@@ -27,9 +32,33 @@ pub(super) fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) ->
         Err(error) if error.kind() == io::ErrorKind::Unsupported => return Err(Failure::Unreadable),
         Err(_) => return Ok(false),
     };
-    found.part(if name.is_empty() { "content" } else { &name }, Reach::Doubtful, &mut content)?;
+    found.part(&name, Reach::Doubtful, &mut content)?;
     // An archive may still follow, so the search goes on.
     Ok(false)
+}
+
+/// Armor says that there is a message, so one that leads to no file is taken to be encrypted.
+fn armored(input: &mut dyn Input, found: &mut dyn Found) -> Result<(), Failure> {
+    input.rewind()?;
+    let mut line = Vec::new();
+    while read_line(input, &mut line)? {
+        if !line.starts_with(ARMOR) {
+            continue;
+        }
+        // Headers have a colon, and the checksum and the last line end the digits.
+        let digits = batches(|out| {
+            let more = read_line(input, out)? && !out.starts_with(b"=") && !out.starts_with(b"-");
+            if !more || out.contains(&b':') {
+                out.clear();
+            }
+            Ok(more)
+        });
+        match literal(Box::new(base64(BufReader::new(digits)))) {
+            Ok((name, mut content)) => found.part(&name, Reach::Doubtful, &mut content)?,
+            Err(_) => found.unread(None, Unread::Encrypted)?,
+        }
+    }
+    Ok(())
 }
 
 type Stream<'a> = Box<dyn Read + 'a>;
@@ -71,7 +100,8 @@ fn literal(mut input: Stream) -> io::Result<(String, Stream)> {
                 if !b"btum".contains(&start[0]) {
                     break;
                 }
-                return Ok((String::from_utf8_lossy(&name).into_owned(), Box::new(content)));
+                let name = if name.is_empty() { "content".into() } else { String::from_utf8_lossy(&name) };
+                return Ok((name.into_owned(), Box::new(content)));
             }
             _ => break,
         }

@@ -13,7 +13,9 @@ pub const HEAD: usize = 64 << 10;
 /// Whether the start has hardly any control characters. Exports from databases do have a stray one.
 pub fn is_text(head: &[u8]) -> bool {
     let start = &head[..head.len().min(4096)];
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 0x0e..=0x19 | 0x1c..=0x1f)).count();
+    // Every reader asks this of every part. Without branches and in a narrow type, it is counted in vector registers.
+    let is_control = |byte: u8| (byte < 9) | (byte.wrapping_sub(0x0e) < 12) | (byte.wrapping_sub(0x1c) < 4);
+    let controls = usize::from(start.iter().map(|&byte| u16::from(is_control(byte))).sum::<u16>());
     controls * 100 <= start.len() || (controls == 1 && start.len() >= 32 && start.contains(&b'\n'))
 }
 

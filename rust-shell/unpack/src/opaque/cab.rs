@@ -1,9 +1,10 @@
-//! Microsoft's cabinets. Folders that are stored or packed with MSZIP are opened, and the others are left to clamd.
+//! Microsoft's cabinets. A folder is stored, or packed with MSZIP or LZX.
 
 use std::io::{self, Write};
 
 use flate2::{Decompress, FlushDecompress};
 
+use super::lzx;
 use crate::blob::{Blob, Fields};
 use crate::container::{Container, Member};
 use crate::found::Stop;
@@ -30,16 +31,14 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
     for files in files.chunk_by(|a, b| a.folder == b.folder) {
         let folder = blob.get(first_folder + files[0].folder * (8 + reserved(38, 1)), 8);
         let (blocks, method) = (blob.skip(folder.le_at(0, 4)), folder.le_at(6, 2) & 15);
-        if files[0].folder >= folders || blocks.is_empty() || method > LZX {
+        if files[0].folder >= folders || blocks.is_empty() || !matches!(method, STORED | MSZIP | LZX) {
             container.damaged();
             continue;
         }
-        if !matches!(method, STORED | MSZIP) {
-            container.report.opaque = true;
-            continue;
-        }
+        // LZX has no checksum of what comes out, and its decoders differ in how they restore a program's calls.
+        container.report.opaque |= method == LZX;
         let (mut input, mut output) = (blocks.reader(), container.walk.output());
-        let whole = unpack(&mut input, &mut output, folder.le_at(4, 2), method, reserved(39, 1)).is_ok();
+        let whole = unpack(&mut input, &mut output, &folder, reserved(39, 1)).is_ok();
         container.walk.spend(WINDOW as u64 + input.position())?;
         let content = container.finish(&files[0].name, output)?;
         for file in files {
@@ -72,13 +71,9 @@ fn files(container: &mut Container, blob: &Blob, header: &[u8]) -> Result<Vec<Fi
     Ok(files)
 }
 
-fn unpack(
-    input: &mut impl io::Read,
-    output: &mut impl Write,
-    blocks: u64,
-    method: u64,
-    reserved: u64,
-) -> io::Result<()> {
+fn unpack(input: &mut impl io::Read, output: &mut impl Write, folder: &[u8], reserved: u64) -> io::Result<()> {
+    let (blocks, method) = (folder.le_at(4, 2), folder.le_at(6, 2) & 15);
+    let mut lzx = (method == LZX).then(|| lzx(folder.le_at(7, 1) & 31)).transpose()?;
     let (mut header, mut packed, mut window) = (vec![0; 8 + reserved as usize], Vec::new(), Vec::new());
     let mut inflater = Decompress::new(false);
     for _ in 0..blocks {
@@ -87,6 +82,10 @@ fn unpack(
         input.read_exact(&mut packed)?;
         if method == STORED {
             output.write_all(&packed)?;
+            continue;
+        }
+        if let Some(lzx) = &mut lzx {
+            output.write_all(lzx.decompress_next(&packed, header.le_at(6, 2) as usize).map_err(io::Error::other)?)?;
             continue;
         }
         let deflated = packed.strip_prefix(b"CK").ok_or(io::ErrorKind::InvalidData)?;

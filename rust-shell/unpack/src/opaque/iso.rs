@@ -1,4 +1,4 @@
-//! The files that the directories of an ISO 9660 disc list. clamd may find more.
+//! The files that the directories of an ISO 9660 disc list.
 
 use std::collections::HashSet;
 
@@ -9,9 +9,14 @@ use crate::found::Stop;
 const SECTOR: u64 = 2048;
 const PRIMARY: u8 = 1;
 const JOLIET: u8 = 2;
+const END: u8 = 255;
 
 pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
     let volumes = (16..32).map(|sector| blob.get(sector * SECTOR, 190)).take_while(|volume| volume.has(1, b"CD001"));
+    // Boot images lie outside the directories, and other sizes of a block move every file.
+    let is_plain = |volume: &[u8]| matches!(volume[0], PRIMARY | JOLIET) && volume.le_at(128, 2) == SECTOR;
+    container.report.opaque |= volumes.clone().last().is_none_or(|last| last[0] != END)
+        || volumes.clone().any(|volume| volume[0] != END && !is_plain(&volume));
     // Joliet's tree comes last and is taken first, because it has the names that a person sees.
     let mut folders: Vec<_> = volumes
         .filter(|volume| volume.len() == 190 && matches!(volume[0], PRIMARY | JOLIET))
@@ -19,7 +24,6 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
         .collect();
     let mut seen = HashSet::new();
     while let Some((path, (start, len), is_joliet)) = folders.pop() {
-        container.report.opaque = true;
         let records = blob.slice(start, len);
         for sector in (0..records.len()).step_by(SECTOR as usize) {
             container.walk.spend(SECTOR)?;
@@ -29,6 +33,8 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
                 rest = &rest[record.len()..];
                 let name = record[33..].get(..record[32].into()).unwrap_or(&record[33..]);
                 let ((start, len), is_folder) = (extent(record), record[25] & 2 != 0);
+                // A file in several extents, or interleaved with another, is not one run of bytes.
+                container.report.opaque |= record[25] & 0x80 != 0 || record.le_at(26, 2) != 0 || record[1] != 0;
                 // These two names are `.` and `..`.
                 if len == 0 || (is_folder && matches!(name, [0 | 1])) || !seen.insert((start, len, is_folder)) {
                     continue;
@@ -42,6 +48,7 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
                     container.add_stored(Member::named(&name), &blob.slice(start, len))?;
                 }
             }
+            container.report.opaque |= rest.iter().any(|&byte| byte != 0);
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! The attachments in Outlook's winmail.dat. clamd may find more.
+//! The attachments in Outlook's winmail.dat.
 
 use crate::blob::{Blob, Fields};
 use crate::container::{Container, Member};
@@ -8,9 +8,12 @@ pub const MAGIC: &[u8] = b"\x78\x9f\x3e\x22";
 
 const TITLE: u64 = 0x8010;
 const DATA: u64 = 0x800f;
+const PROPERTIES: u64 = 0x9005;
+
+/// The property that can hold an attachment in place of `DATA`: its type, its id and a count of one. A length follows.
+const DATA_PROPERTY: &[u8] = b"\x02\x01\x01\x37\x01\0\0\0";
 
 pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
-    container.report.opaque = true;
     // An attached message is a TNEF of its own, amid the properties of the outer one.
     for start in blob.find(MAGIC) {
         let (mut at, mut name) = (start + 6, None);
@@ -24,10 +27,18 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<(), Stop> {
                     let name = name.take().unwrap_or_else(|| "attachment".into());
                     container.add_stored(Member { again: start > 0, ..Member::named(&name) }, &value)?;
                 }
+                PROPERTIES => value.find(DATA_PROPERTY).try_for_each(|at| {
+                    let content = value.slice(at + 12, value.get(at + 8, 4).le_at(0, 4));
+                    container.add_stored(Member { again: true, ..Member::named("attachment") }, &content)
+                })?,
                 _ => {}
             }
+            // clamd expects no checksum after an empty value, and so reads on from another place.
+            container.report.opaque |= value.is_empty();
             at += 11 + value.len();
         }
+        // Some programs add a line break.
+        container.report.opaque |= start == 0 && at + 2 < blob.len();
     }
     Ok(())
 }

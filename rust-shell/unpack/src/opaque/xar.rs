@@ -1,4 +1,4 @@
-//! XAR, as in macOS installers. Its table of contents is searched and not parsed, so clamd may find more in it.
+//! XAR, as in macOS installers. Its table of contents is searched and not parsed, so any but a plain one is opaque.
 
 use crate::blob::{Blob, Fields};
 use crate::codecs;
@@ -12,12 +12,18 @@ pub fn read(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
     let (table, whole) = inflate(container, "table-of-contents", &packed.slice(0, head.be_at(8, 8)))?;
     let heap = packed.skip(head.be_at(8, 8));
     let mut is_readable = whole && table.len() == head.be_at(16, 8) && table.find(b"<data>").next().is_some();
-    for at in table.find(b"<data>") {
+    let mut entries = 0;
+    // An extended attribute is stored like a file.
+    for at in table.find(b"<data>").chain(table.find(b"<ea>")).chain(table.find(b"<ea ")) {
         container.walk.spend(256)?;
         let text = table.name(at, 1024);
-        let data = text.split("</data>").next().unwrap_or_default();
+        let data = text.split("</data>").next().and_then(|data| data.split("</ea>").next()).unwrap_or_default();
         let number = |tag| data.split(tag).nth(1)?.split('<').next()?.trim().parse().ok();
         let Some((offset, length)) = number("<offset>").zip(number("<length>")) else { continue };
+        let is_once = |tag| data.matches(tag).count() == 1;
+        let names_method = |method| data.contains(&format!("<encoding style=\"application/{method}\""));
+        let is_plain = ["<offset", "<length", "<encoding"].into_iter().all(is_once) && METHODS.iter().any(names_method);
+        entries += usize::from(is_plain && data.len() < text.len());
         is_readable &= !data.contains("<encoding") || METHODS.iter().any(|method| data.contains(method));
         let (name, packed) = (format!("at-{offset}"), heap.slice(offset, length));
         // Despite its name, this method is zlib, which has no magic number. The others are opened by theirs.
@@ -29,6 +35,9 @@ pub fn read(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
             container.add_stored(Member::named(&name), &packed)?;
         }
     }
+    let has = |mark: &[u8]| table.find(mark).next().is_some();
+    container.report.opaque |=
+        entries != table.find(b"<length").count() || [&b"<!"[..], b":length", b":offset"].into_iter().any(has);
     if !is_readable {
         container.damaged();
     }

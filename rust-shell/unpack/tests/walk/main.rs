@@ -4,6 +4,7 @@ mod bombs;
 mod clamd;
 mod held;
 mod kinds;
+mod opaque;
 mod opened;
 mod pack;
 mod proof;

@@ -52,7 +52,7 @@ fn a_rar_member_is_read_beside_one_that_is_not() {
 }
 
 #[test]
-fn a_cabinet_is_opened_unless_only_clamd_has_its_method() {
+fn a_cabinet_is_opened_unless_it_is_packed_with_quantum() {
     let long = text(1).repeat(100);
     let cabinet = |method| cab(&[("long.txt", &long), ("short.txt", &text(2))], method);
     for file in [cabinet(0), cabinet(1), [noise(5000), cabinet(1)].concat()] {
@@ -61,7 +61,8 @@ fn a_cabinet_is_opened_unless_only_clamd_has_its_method() {
         assert_eq!((report.unread(), report.summary.opaque), (vec![], false));
     }
     let lzx = Report::of(&cabinet(3), Wanted::Doubtful);
-    assert_eq!((lzx.unread(), lzx.summary.opaque), (vec![], true));
+    assert_eq!((lzx.unread(), lzx.summary.opaque, lzx.hands_back(&long)), (vec![], true, true));
+    assert_eq!(Report::of(&cabinet(2), Wanted::Doubtful).unread(), [Unread::UnsupportedContainer]);
     assert_eq!(Report::of(&cabinet(1)[..300], Wanted::Doubtful).unread(), [Unread::UnsupportedContainer]);
 }
 
@@ -100,7 +101,7 @@ fn parts_come_before_their_container_and_have_plain_paths() {
 #[test]
 fn a_magic_number_amid_other_bytes_is_no_container() {
     let magics = b"PK\x03\x04|PK\x05\x06|Rar!\x1a\x07\0|Rar!\x1a\x07\x01\0|7z\xbc\xaf\x27\x1c|\x1f\x8b\x08|BZh91AY&SY|\
-        \xfd7zXZ\0|LZIP\x01|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ustar\0|!<arch>\n|070701|MSCF\0\0\0\0|\x60\xea|\x55\xaa";
+        \xfd7zXZ\0|LZIP\x01|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ustar\0|!<arch>\n|070701|MSCF\0\0\0\0|\x60\xea|-lh5-|\x55\xaa";
     for magic in magics.split(|&byte| byte == b'|') {
         for after in [noise(2000), vec![0; 2000], text(1)] {
             let report = Report::of(&[&noise(510)[..], magic, &after].concat(), Wanted::Doubtful);
@@ -110,13 +111,40 @@ fn a_magic_number_amid_other_bytes_is_no_container() {
 }
 
 #[test]
-fn only_a_container_that_is_left_to_clamd_is_opaque() {
-    let is_opaque =
-        |file: &[u8]| Report::of(&zipped(&[("member", file)]), Wanted::Nothing).parts.pop().unwrap().0.opaque;
-    for recipe in [("a.iso", "bsdtar --format iso9660 -cf $OUT last"), ("a.xar", "bsdtar --format xar -cf $OUT last")] {
-        assert!(is_opaque(&pack(recipe, &text(1))), "{}", recipe.0);
+fn a_file_with_holes_is_put_together() {
+    let whole = [text(1), vec![0; (1 << 20) - text(1).len()], text(0), vec![0; (1 << 20) - text(0).len()]].concat();
+    let versions = ["0.0", "0.1", "1.0"].map(|it| format!("tar --format=pax -S --sparse-version={it}"));
+    for program in versions.into_iter().chain(["bsdtar".to_owned()]) {
+        let script = format!("truncate -s 1M last; cat first >> last; truncate -s 2M last; {program} -cf $OUT last");
+        let file = pack(("sparse.tar", script.leak()), &text(1));
+        let report = Report::of(&file, Wanted::Doubtful);
+        assert!(file.len() < 1 << 20 && report.unread().is_empty() && report.hands_back(&whole), "{program}");
     }
-    assert!(is_opaque(br"{\rtf1 {\object {\*\objdata 00}}}") && !is_opaque(br"{\rtf1 A letter}"));
-    assert!(is_opaque(b"<html><img src='data:;base64,AAAA'>") && !is_opaque(b"<html>A page"));
-    assert!(is_opaque(b"MZ\0\0NullsoftInst") && !is_opaque(b"MZ\0\0"));
+}
+
+#[test]
+fn the_texts_of_a_shell_archive_are_taken_out() {
+    let recipe = ("a.shar", "bsdtar --format shar -cf $OUT first last");
+    for content in [&text(1)[..], b"One line with no line break"] {
+        let report = Report::of(&pack(recipe, content), Wanted::Doubtful);
+        assert!(report.hands_back(&text(0)) && report.hands_back(content));
+        assert_eq!(report.paths()[..2], ["first", "last"]);
+    }
+}
+
+#[test]
+fn an_armored_message_that_is_not_encrypted_is_opened() {
+    let packet = [&b"\xad\x05\x3cb\0\0\0\0\0"[..], &noise(0x53c - 6)].concat();
+    let script = r"(echo -----BEGIN PGP MESSAGE-----; printf 'Comment: A note\n\n'; base64 last; echo =AAAA) > $OUT";
+    let report = Report::of(&pack(("a.asc", script), &packet), Wanted::Doubtful);
+    assert!(report.unread().is_empty() && report.hands_back(&packet[9..]));
+}
+
+#[test]
+fn json_is_opened_after_a_comment() {
+    let json = pack(("a.json", r#"echo "{\"file\": \"$(base64 -w0 last)\"}" > $OUT"#), &text(1));
+    let long = format!("/* {} */", "A note. ".repeat(9000));
+    for start in ["// A 3\" disk\n", "/* \" */ ", "# \"\n", "```json\n", &long] {
+        assert!(Report::of(&[start.as_bytes(), &json].concat(), Wanted::Doubtful).hands_back(&text(1)), "{start}");
+    }
 }

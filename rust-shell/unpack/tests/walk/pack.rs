@@ -50,6 +50,8 @@ pub const IRREGULAR: &[Recipe] = &[
     ("ppmd.7z", "7z a -m0=PPMd $OUT first last"),
     ("bzip2.7z", "7z a -m0=BZip2 $OUT first last"),
     ("deflate.7z", "7z a -m0=Deflate $OUT first last"),
+    ("deflate64.7z", "touch empty; 7z a -m0=Deflate64 $OUT empty first last"),
+    ("deflate64-blocks.7z", "7z a -m0=Deflate64 -mf=BCJ -ms=off $OUT first last"),
     ("delta.7z", "7z a -mf=Delta:4 $OUT first last"),
     ("bcj2.7z", "7z a -mf=BCJ2 $OUT first last"),
     ("prefixed.7z", "7z a -m0=BZip2 a.7z last; cat noise a.7z > $OUT"),
@@ -80,6 +82,8 @@ pub const IRREGULAR: &[Recipe] = &[
     ("linked.lz4", "lz4 -B4 -BD -BX < last > $OUT"),
     ("streams.lz4", "split -n 12 last; for piece in x??; do lz4 < $piece; done > $OUT"),
     ("legacy.lz4", "lz4 -l < last > $OUT"),
+    ("disc.iso", "bsdtar --format iso9660 -cf $OUT first last"),
+    ("binary.shar", "bsdtar --format shardump -cf $OUT first last"),
     ("zlib.xar", "bsdtar --format xar -cf $OUT first last"),
     ("bzip2.xar", "bsdtar --format xar --options xar:compression=bzip2 -cf $OUT first last"),
     ("object.rtf", r"(printf %s '{\rtf1{\object{\*\objdata '; od -An -v -tx1 last; echo '}}}') > $OUT"),
@@ -159,7 +163,7 @@ pub fn rar(members: &[(&str, usize, &[u8])]) -> Vec<u8> {
     [archive, block(0x7b, 0, &[])].concat()
 }
 
-/// A cabinet of one folder, whose blocks are stored, or packed as MSZIP with references into the block before.
+/// A cabinet of one folder, whose blocks are stored, packed as MSZIP with references into the block before, or LZX.
 pub fn cab(members: &[(&str, &[u8])], method: usize) -> Vec<u8> {
     let (mut entries, mut content, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
     for (name, bytes) in members {
@@ -172,11 +176,77 @@ pub fn cab(members: &[(&str, &[u8])], method: usize) -> Vec<u8> {
         mszip.reserve(64 << 10);
         deflater.set_dictionary(std::mem::replace(&mut before, block)).unwrap();
         deflater.compress_vec(block, &mut mszip, flate2::FlushCompress::Finish).unwrap();
-        let packed = if method == 1 { &mszip } else { block };
+        let lzx = lzx(block, blocks.is_empty());
+        let packed = [block, &mszip, block, &lzx][method];
         blocks.extend([&fields(&[(0, 4), (packed.len(), 2), (block.len(), 2)]), packed].concat());
     }
     let start = 44 + entries.len();
     let header = fields(&[(0, 4), (start + blocks.len(), 8), (44, 8), (0x103, 2), (1, 2), (members.len(), 2), (0, 6)]);
-    let folder = fields(&[(start, 4), (content.len().div_ceil(32 << 10), 2), (method, 2)]);
+    let folder = fields(&[(start, 4), (content.len().div_ceil(32 << 10), 2), (method, 1), (15, 1)]);
     [&b"MSCF"[..], &header, &folder, &entries, &blocks].concat()
+}
+
+/// One uncompressed block of LZX. The first of a stream has one more bit before its kind and length.
+fn lzx(block: &[u8], is_first: bool) -> Vec<u8> {
+    let bits = (3 << 24 | block.len()) << if is_first { 4 } else { 5 };
+    [&fields(&[(bits >> 16, 2), (bits, 2), (1, 4), (1, 4), (1, 4)]), block, &[0; 2][..block.len() % 2]].concat()
+}
+
+/// A help file of one member, in LZX frames that each start afresh.
+pub fn chm(content: &[u8]) -> Vec<u8> {
+    const FRAME: usize = 32 << 10;
+    let frames: Vec<_> =
+        content.chunks(FRAME).map(|it| lzx(&[it, &vec![0; FRAME - it.len()]].concat(), true)).collect();
+    let (count, packed) = (frames.len(), frames.concat());
+    let control = [&fields(&[(6, 4)])[..], b"LZXC", &fields(&[(2, 4), (1, 4), (1, 4), (1, 8)])].concat();
+    let table = [(2, 4), (count, 4), (8, 4), (40, 4), (content.len(), 8), (packed.len(), 8), (FRAME, 8)];
+    let starts: Vec<_> = (0..count).map(|frame| (frame * frames[0].len(), 8)).collect();
+    let table = fields(&[&table[..], &starts].concat());
+    let number = |value: usize| [21, 14, 7, 0].map(|by| (value >> by) as u8 & 0x7f | if by > 0 { 0x80 } else { 0 });
+    let entry = |name: &str, section, start, len| {
+        [&[name.len() as u8], name.as_bytes(), &[section], &number(start), &number(len)].concat()
+    };
+    let (mut listing, mut stored) = (entry("/last", 1, 0, content.len()), Vec::new());
+    let table_name = "Transform/{7FC28940-9D31-11D0-9B27-00A0C91E9C7C}/InstanceData/ResetTable";
+    for (name, bytes) in [("Content", packed), ("ControlData", control), (table_name, table)] {
+        listing.extend(entry(&format!("::DataSpace/Storage/MSCompressed/{name}"), 0, stored.len(), bytes.len()));
+        stored.extend(bytes);
+    }
+    let padded = |bytes: &[&[u8]], len: usize| [bytes.concat(), vec![0; len - bytes.concat().len()]].concat();
+    let chunk = padded(&[b"PMGL", &fields(&[(4096 - 20 - listing.len(), 8), (usize::MAX, 8)]), &listing], 4096);
+    let directory = [padded(&[b"ITSP", &fields(&[(1, 4), (84, 4), (10, 4), (4096, 4)])], 84), chunk].concat();
+    let places = fields(&[(96, 8), (directory.len(), 8), (96 + directory.len(), 8)]);
+    [padded(&[b"ITSF", &fields(&[(3, 4), (96, 4)])], 72), places, directory, stored].concat()
+}
+
+/// An ARJ of one stored member, whose header names these flags and this method.
+pub fn arj(content: &[u8], flags: usize, method: usize) -> Vec<u8> {
+    let header = |flags, method, kind, content: &[u8]| {
+        let (len, crc) = (content.len(), crc32fast::hash(content) as usize);
+        let start =
+            [(30, 1), (11, 1), (1, 2), (flags, 1), (method, 1), (kind, 6), (len, 4), (len, 4), (crc, 4), (0, 6)];
+        let header = [&fields(&start)[..], b"last\0\0"].concat();
+        let crc = crc32fast::hash(&header) as usize;
+        [&b"\x60\xea"[..], &fields(&[(header.len(), 2)]), &header, &fields(&[(crc, 6)]), content].concat()
+    };
+    [&header(0, 0, 2, b"")[..], &header(flags, method, 0, content), b"\x60\xea\0\0"].concat()
+}
+
+/// An LHA of one stored member.
+pub fn lha(content: &[u8]) -> Vec<u8> {
+    let sizes = fields(&[(content.len(), 4), (content.len(), 4), (0, 4), (0x20, 2), (4, 1)]);
+    let header = [&b"-lh0-"[..], &sizes, b"last\0\0"].concat();
+    let sum = header.iter().fold(0_u8, |sum, &byte| sum.wrapping_add(byte));
+    [&[header.len() as u8, sum][..], &header, content, &[0]].concat()
+}
+
+pub fn one_note(content: &[u8]) -> Vec<u8> {
+    let [section, file] =
+        ["e4525c7b8cd8a74daeb15378d02996d3", "e716e3bd65261145a4c48d4d0b7a9eac"].map(|id| hex::decode(id).unwrap());
+    [&section[..], &[0; 1024], &file, &fields(&[(content.len(), 8), (0, 8), (0, 4)]), content, &[0; 16]].concat()
+}
+
+/// Outlook's winmail.dat, with one attribute of an attachment.
+pub fn tnef(attribute: usize, value: &[u8]) -> Vec<u8> {
+    [&b"\x78\x9f\x3e\x22\0\0\x02"[..], &fields(&[(attribute, 2), (6, 2), (value.len(), 4)]), value, &[0; 2]].concat()
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use fastrand::Rng;
-use lazaretto_unpack::Wanted;
+use lazaretto_unpack::{SMALL, Wanted, bundle};
 use sha2::{Digest, Sha256};
 
 use crate::clamd::Clamd;
-use crate::pack::{IRREGULAR, REGULAR, cab, noise, pack, rar, text, zipped};
+use crate::pack::{IRREGULAR, REGULAR, arj, cab, chm, lha, noise, one_note, pack, rar, text, zipped};
 use crate::report::Report;
 use crate::zips::{END, ENTRY, LIES, LOCAL, lying};
 
@@ -23,9 +23,12 @@ fn digest(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
-/// What the scans of a file and of its handed-back parts find.
+/// What the scans of a file and of its handed-back parts find. The small ones share a scan.
 fn found(clamd: &Clamd, file: &[u8], wanted: Wanted) -> HashSet<String> {
-    Report::of(file, wanted).handed_back().chain([file]).flat_map(|bytes| clamd.scan(bytes)).collect()
+    let report = Report::of(file, wanted);
+    let (small, large): (Vec<_>, Vec<_>) = report.handed_back().partition(|bytes| bytes.len() <= SMALL);
+    let bundled = (!small.is_empty()).then(|| bundle(small));
+    large.into_iter().chain(bundled.as_deref()).chain([file]).flat_map(|bytes| clamd.scan(bytes)).collect()
 }
 
 /// Plants a signature on every part, and returns those that clamd would match alone and never met.
@@ -66,10 +69,14 @@ fn nested(seed: u64) -> Case {
     let packed = if random.bool() { text(seed + 1) } else { [text(seed + 1), noise(random.usize(..99_000))].concat() };
     let (mut name, mut file) = (format!("seed {seed}"), packed.clone());
     for _ in 0..random.u8(1..=4) {
-        let (layer, bytes) = match random.u8(..12) {
+        let (layer, bytes) = match random.u8(..14) {
             0 => ("rar", rar(&[("last", 0, &file)])),
             1 if name.ends_with(char::is_numeric) => ("lying.zip", lying(*random.choice(LIES).unwrap(), &file)),
-            2 => ("cab", cab(&[("last", &file)], random.usize(..2))),
+            2 => ("cab", cab(&[("last", &file)], *random.choice(&[0, 1, 3]).unwrap())),
+            12 if random.bool() => ("arj", arj(&file, 0, 0)),
+            12 => ("lha", lha(&file)),
+            13 if random.bool() => ("chm", chm(&file)),
+            13 => ("one", one_note(&file)),
             kind => {
                 let recipe = *random.choice(if kind < 6 { REGULAR } else { IRREGULAR }).unwrap();
                 (recipe.0, pack(recipe, &file))
@@ -128,6 +135,15 @@ fn every_part_of_a_zip_with_odd_names_is_reached() {
     let members: Vec<_> = names.into_iter().zip(texts.iter().map(Vec::as_slice)).collect();
     let case = |first| Case { name: format!("from member {first}"), file: zipped(&members[first..]), packed: None };
     assert_eq!(missed(&(0..names.len()).map(case).collect::<Vec<_>>(), Wanted::Doubtful), [""; 0]);
+}
+
+#[test]
+fn no_part_hides_another_in_a_bundle() {
+    let clamd = Clamd::start("hsb", &format!("{}:{}:Planted\n", digest(&text(1)), text(1).len()));
+    let tar = pack(REGULAR[5], &text(2));
+    for first in [&b"EFI PART"[..], b"ID3", b"a", &[0; 1024], &tar, &tar[..600]] {
+        assert!(clamd.scan(&bundle([first, &text(1)])).contains("Planted"), "{}", first.escape_ascii());
+    }
 }
 
 #[test]

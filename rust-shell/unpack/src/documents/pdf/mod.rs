@@ -11,7 +11,7 @@ use std::collections::HashSet;
 use std::io::{Cursor, SeekFrom};
 use std::ops::Range;
 
-use hayro_syntax::object::{Name, Stream};
+use hayro_syntax::object::Stream;
 use hayro_syntax::reader::{Reader, ReaderContext, ReaderExt};
 use hayro_syntax::{LoadPdfError, Pdf};
 use memchr::memmem;
@@ -92,7 +92,7 @@ fn read(data: &Data, file: &mut File, found: &mut dyn Found) -> Result<Option<Ve
     let get = |id| pdf.as_ref()?.xref().get::<Stream>(id);
     let current = streams.iter().filter(|(id, says_so)| *says_so || survey.is_attached(*id));
     let current: Vec<_> = current.filter_map(|(id, _)| get(*id)).collect();
-    let scripts: Vec<_> = survey.scripts.iter().filter_map(|id| get(*id)).filter(|s| !is_plain(s)).collect();
+    let scripts: Vec<_> = survey.scripts.iter().filter_map(|id| get(*id)).collect();
 
     let is_attachment = |stream: &&Listed| stream.says_attachment || survey.is_attached(stream.id);
     let known: HashSet<_> = current.iter().map(|stream| start(data, stream)).collect();
@@ -159,13 +159,6 @@ fn end_from(data: &Data, at: usize) -> usize {
 
 fn is_encrypted(stream: &Stream) -> bool {
     matches!(stream.raw_data(), Cow::Owned(_))
-}
-
-/// Whether the stream is packed in a way that clamd undoes.
-fn is_plain(stream: &Stream) -> bool {
-    let dict = stream.dict();
-    let flate = dict.get_ref("Filter").is_none() && dict.get::<Name>("Filter").is_some_and(|it| &*it == b"FlateDecode");
-    dict.keys().all(|key| matches!(&*key, b"Length" | b"DL" | b"Type") || (flate && &*key == b"Filter"))
 }
 
 /// The data of a stream before its filters. It comes from the file, unless it is decrypted.

@@ -171,9 +171,9 @@ fn scripts_and_launch_actions_are_traits() {
 }
 
 #[test]
-fn a_script_is_handed_back_only_if_clamd_cannot_decode_it() {
+fn a_script_is_handed_back() {
     let pieces = |entries, data: &[u8]| Report::of(pdf(&[b"<</JS 5 0 R>>", &stream(entries, data)], "")).pieces;
-    assert!(pieces("/Filter/FlateDecode", &zlib(b"f()")).is_empty());
+    assert_eq!(pieces("/Filter/FlateDecode", &zlib(b"f()")), [b"f()"]);
     assert_eq!(pieces("/Filter/RunLengthDecode", b"\x02f()\x80"), [b"f()"]);
 }
 

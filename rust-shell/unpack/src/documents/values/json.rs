@@ -43,6 +43,10 @@ impl Values for Json<'_, '_> {
                     self.in_string = true;
                     return true;
                 }
+                // A quote in a comment starts no string.
+                b'/' if self.source.eat(b"*") => self.source.skip_past(b"*/"),
+                b'/' if self.source.eat(b"/") => self.source.skip_past(b"\n"),
+                b'#' => self.source.skip_past(b"\n"),
                 b':' => self.key = std::mem::take(&mut self.string),
                 b',' if is_file_name(&self.key) => {
                     self.file_name = std::mem::take(&mut self.string);

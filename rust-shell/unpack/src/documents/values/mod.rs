@@ -5,6 +5,7 @@ mod source;
 mod xml;
 
 use std::io::{self, BufReader, Cursor, Read};
+use std::sync::LazyLock;
 
 use self::source::Source;
 use super::Failure;
@@ -33,7 +34,7 @@ trait Values {
 
 pub(super) fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) -> Result<bool, Failure> {
     let start = text::as_utf8(head);
-    let first = start.trim_ascii_start().first().copied().unwrap_or(b'<');
+    let first = first_mark(&start);
     if !matches!(first, b'<' | b'{' | b'[') || !text::is_text(&start) || start.starts_with(br"{\rtf") {
         return Ok(false);
     }
@@ -59,6 +60,22 @@ pub(super) fn open(input: &mut dyn Input, head: &[u8], found: &mut dyn Found) ->
     Ok(source.finish().map(|()| true)?)
 }
 
+/// The first character after white space, comments and the fence of a Markdown block.
+fn first_mark(mut text: &[u8]) -> u8 {
+    loop {
+        text = text.trim_ascii_start();
+        let end: &[u8] = match text {
+            [] => return b'<',
+            [b'/', b'*', ..] => b"*/",
+            [b'/', b'/', ..] | [b'#', ..] | [b'`', b'`', b'`', ..] => b"\n",
+            [first, ..] => return *first,
+        };
+        // A comment may outlast the head.
+        let Some(at) = memchr::memmem::find(text, end) else { return b'{' };
+        text = &text[at + end.len()..];
+    }
+}
+
 /// The element that the manifest of an OpenDocument has for each encrypted member.
 fn names_encryption(text: &[u8]) -> bool {
     text::contains(text, b":encryption-data") || text::contains(text, b"<encryption-data")
@@ -66,7 +83,11 @@ fn names_encryption(text: &[u8]) -> bool {
 
 /// A quick look that spares most documents, and most members of an Office file, from being read byte by byte.
 fn may_hold_value(input: &mut dyn Input) -> io::Result<bool> {
-    let in_value = |byte: u8| digit(byte).is_some() || byte.is_ascii_whitespace() || b"&#;\\".contains(&byte);
+    static IN_VALUE: LazyLock<[bool; 256]> = LazyLock::new(|| {
+        let in_value = |byte: u8| digit(byte).is_some() || byte.is_ascii_whitespace() || b"&#;\\".contains(&byte);
+        std::array::from_fn(|byte| in_value(byte as u8))
+    });
+    let in_value = &*IN_VALUE;
     let (mut window, mut declaration) = (Vec::with_capacity(65 << 10), 8);
     while input.take(64 << 10).read_to_end(&mut window)? > 0 {
         // Comments, CDATA and instructions can cut a value into short runs.
@@ -76,7 +97,7 @@ fn may_hold_value(input: &mut dyn Input) -> io::Result<bool> {
         }
         let mut at = 0;
         while let Some(run) = window.get(at..at + SHORTEST) {
-            let Some(other) = run.iter().rposition(|&byte| !in_value(byte)) else { return Ok(true) };
+            let Some(other) = run.iter().rposition(|&byte| !in_value[usize::from(byte)]) else { return Ok(true) };
             at += other + 1;
         }
         window.drain(..window.len().saturating_sub(SHORTEST));
