@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::archives::{ar, cpio, lha, rar, seven_zip, tar, zip};
 use crate::blob::{Blob, CHUNK, Fields};
-use crate::codecs::Codec;
+use crate::codecs::{Codec, has_round_dictionary};
 use crate::container::{Container, Member, State};
 use crate::found::Stop;
 use crate::{opaque, streams};
@@ -28,7 +28,7 @@ enum Format {
     Opaque,
 }
 
-const MAGICS: [(&[u8], Format); 20] = [
+const MAGICS: [(&[u8], Format); 21] = [
     (zip::LOCAL, Format::ZipMember),
     (zip::END, Format::ZipEnd),
     (seven_zip::MAGIC, Format::SevenZip),
@@ -41,6 +41,7 @@ const MAGICS: [(&[u8], Format); 20] = [
     (b"\x1f\x8b\x08", Format::Stream(Codec::Gzip)),
     (b"BZh", Format::Stream(Codec::Bzip2)),
     (b"\xfd7zXZ\0", Format::Stream(Codec::Xz)),
+    (b"\x5d\0\0", Format::Stream(Codec::Lzma)),
     (b"LZIP", Format::Stream(Codec::Lzip)),
     (b"\x28\xb5\x2f\xfd", Format::Stream(Codec::Zstd)),
     (b"\x04\x22\x4d\x18", Format::Stream(Codec::Lz4)),
@@ -140,6 +141,8 @@ impl Search<'_> {
             Format::Lha if lha::is_sound(container, &rest)? => {
                 container.second_reading(is_copy, |container| lha::read(container, &rest))?
             }
+            // Only a stream that marks its own end has enough of a header to be told from chance.
+            Format::Stream(Codec::Lzma) if head.le_at(5, 8) != u64::MAX || !has_round_dictionary(&head) => 0,
             Format::Stream(codec) if Codec::of(&head) == Some(codec) => {
                 streams::read_if_sound(container, &rest, codec)?
             }

@@ -101,7 +101,8 @@ fn parts_come_before_their_container_and_have_plain_paths() {
 #[test]
 fn a_magic_number_amid_other_bytes_is_no_container() {
     let magics = b"PK\x03\x04|PK\x05\x06|Rar!\x1a\x07\0|Rar!\x1a\x07\x01\0|7z\xbc\xaf\x27\x1c|\x1f\x8b\x08|BZh91AY&SY|\
-        \xfd7zXZ\0|LZIP\x01|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ustar\0|!<arch>\n|070701|MSCF\0\0\0\0|\x60\xea|-lh5-|\x55\xaa";
+        \xfd7zXZ\0|LZIP\x01|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|ustar\0|!<arch>\n|070701|MSCF\0\0\0\0|\x60\xea|\
+        -lh5-|\x55\xaa";
     for magic in magics.split(|&byte| byte == b'|') {
         for after in [noise(2000), vec![0; 2000], text(1)] {
             let report = Report::of(&[&noise(510)[..], magic, &after].concat(), Wanted::Doubtful);

@@ -72,6 +72,7 @@ pub const IRREGULAR: &[Recipe] = &[
     ("filtered.xz", "xz --x86 --lzma2=preset=1 < last > $OUT"),
     ("padded.xz", "split -n 2 last; (xz -1 < xaa; head -c 4096 /dev/zero; xz -1 < xab) > $OUT"),
     ("plain.lzma", "xz -1 --format=lzma < last > $OUT"),
+    ("prefixed.lzma", "xz -1 --format=lzma < last | cat noise - > $OUT"),
     ("tuned.lzma", "xz --format=lzma --lzma1=preset=1,lc=1,pb=0 < last > $OUT"),
     ("plain.tar.lz", "bsdtar --lzip -cf $OUT first last"),
     ("joined.tar.lz", "bsdtar --lzip -cf a first; bsdtar --lzip -cf b last; cat a b > $OUT"),
