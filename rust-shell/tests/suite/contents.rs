@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::corpus::workshop::zipped;
+use crate::corpus::workshop::{Workshop, zipped};
 use crate::support::api::{Ask, id, outcome, path};
 use crate::support::{Backend, Stack, eicar, encrypted, sha256};
 
@@ -100,6 +100,31 @@ async fn an_alert_hides_no_heuristic_detection_and_makes_no_file_infected() {
 }
 
 #[tokio::test]
+async fn an_alert_hides_no_limit_that_ends_the_scan() {
+    let mut stack = Stack::prepare(Backend::Folder).await;
+    stack.start_clamd_with(&stack.fit_settings().await.replace("MaxFiles 10000", "MaxFiles 60")).await;
+    stack.serve(&[]).await;
+    // The streams of a PDF are no parts, so only clamd's answer tells that it left some out.
+    let pdf = |streams: usize| {
+        let stream = |id| format!("{id} 0 obj\n<< /Length 17 >>\nstream\n!<arch>\nan alert.endstream\nendobj\n");
+        format!("%PDF-1.7\n{}%%EOF\n", (1..=streams).map(stream).collect::<String>())
+    };
+    assert_eq!(outcome(&stack.api.scanned(pdf(9)).await), "clean");
+    for streams in 70..86 {
+        assert_eq!(outcome(&stack.api.scanned(pdf(streams)).await), "skipped scan_limits_exceeded");
+    }
+}
+
+#[tokio::test]
+async fn of_small_parts_that_share_a_scan_the_right_one_is_named() {
+    let stack = Stack::start().await;
+    let script = "split -l 5 first piece; mv last piecedm; 7z a -m0=BZip2 $OUT piece*";
+    let file = stack.api.scanned(Workshop::new().pack("a.7z", script, &eicar())).await;
+    assert_eq!((outcome(&file), &file["part"]), ("infected malware_detected".into(), &json!("piecedm")));
+    assert_eq!(statuses(&stack, &file).await.iter().filter(|line| line.ends_with(" clean")).count(), 99);
+}
+
+#[tokio::test]
 async fn mail_with_a_tracking_link_is_clean() {
     let mut stack = Stack::prepare(Backend::Folder).await;
     std::fs::write(stack.clamd.database.join("banks.pdb"), "H:example.com\n").unwrap();
@@ -112,6 +137,6 @@ async fn mail_with_a_tracking_link_is_clean() {
     let mut session = lazaretto_clamd::Session::connect(&stack.clamd.socket).await.unwrap();
     let mut stream = session.instream().await;
     stream.send(mail.as_bytes()).await;
-    assert!(format!("{:?}", stream.finish().await).contains("SpoofedDomain"));
+    assert!(format!("{:?}", stream.finish().await).contains("Lazaretto.OnlyAlert.Phishing"));
     assert_eq!(outcome(&stack.api.scanned(mail).await), "clean");
 }

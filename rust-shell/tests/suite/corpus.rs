@@ -65,6 +65,10 @@ const OPENED: &[Recipe] = &[
     ("two-members.7z", "7z a $OUT first last"),
     ("bzip2.7z", "7z a -m0=BZip2 $OUT last"),
     ("deflate.7z", "7z a -m0=Deflate $OUT last"),
+    ("deflate64.7z", "7z a -m0=Deflate64 $OUT first last"),
+    ("text.shar", "bsdtar --format shar -cf $OUT first last"),
+    ("sparse.tar", "truncate -s 1M first; bsdtar -cf $OUT first last"),
+    ("link.html", r#"echo "<html><a href='data:;base64,$(zstd < last | base64)'>" > $OUT"#),
     ("delta.7z", "7z a -mf=Delta:4 $OUT last"),
     ("prefixed.7z", "7z a -m0=BZip2 a.7z last; cat noise a.7z > $OUT"),
     ("zip-appended.7z", "7z a -m0=BZip2 a.7z last; zip a.zip first; cat a.7z a.zip noise > $OUT"),
@@ -98,18 +102,28 @@ const UNSUPPORTED: &[Recipe] = &[
     ),
 ];
 
-/// What clamd cannot read, inside a container that only clamd opens. Each script writes the file `inner`.
-const IN_A_DISC: &[Recipe] = &[
-    ("zstd.iso", "zstd < last > inner"),
-    ("lzma.iso", "xz --format=lzma < last > inner"),
-    ("lzma-zip.iso", "7z a -mm=LZMA a.zip first last; mv a.zip inner"),
-    ("zip64.iso", "zip -fz a.zip first last; mv a.zip inner"),
-    ("7z.iso", "7z a -m0=BZip2 a.7z first last; mv a.7z inner"),
-    ("streams.iso", "(bzip2 < first; bzip2 < last) > inner"),
-    ("attachment.iso", "qpdf page.pdf --add-attachment last -- inner"),
-    ("id3.iso", "xz --format=lzma < last > a; printf ID3 | cat - a > inner"),
-    ("password.iso", "openssl enc -aes-256-cbc -pbkdf2 -k secret < last > inner"),
+/// What clamd leaves shut, and the unpacker opens. Each script writes the file `inner`.
+const SHUT_TO_CLAMD: &[Recipe] = &[
+    ("zstd", "zstd < last > inner"),
+    ("lzma", "xz --format=lzma < last > inner"),
+    ("lzma-zip", "7z a -mm=LZMA a.zip first last; mv a.zip inner"),
+    ("zip64", "zip -fz a.zip first last; mv a.zip inner"),
+    ("7z", "7z a -m0=BZip2 a.7z first last; mv a.7z inner"),
+    ("streams", "(bzip2 < first; bzip2 < last) > inner"),
+    ("attachment", "qpdf page.pdf --add-attachment last -- inner"),
+    ("id3", "xz --format=lzma < last > a; printf ID3 | cat - a > inner"),
+    ("p7m", "sign -outform DER > inner"),
+    ("streamed-p7m", "sign -outform DER -stream > inner"),
+    ("base64-p7m", "sign -outform DER | base64 > inner"),
+    ("invoice", r#"tag=EmbeddedDocumentBinaryObject; echo "<a><$tag>$(base64 last)</$tag></a>" > inner"#),
+    ("shar", "bsdtar --format shar -cf inner last"),
+    ("prefixed-zip", "7z a -mm=LZMA a.zip last; cat first a.zip > inner"),
 ];
+
+/// Defines `sign`, which wraps `last` in a signed envelope.
+const SIGN: &str = "sign() { openssl ecparam -name prime256v1 -genkey -out key; \
+    openssl req -x509 -key key -subj /CN=a -out cert; \
+    openssl cms -sign -binary -nodetach -signer cert -inkey key -in last $@; }";
 
 const ENCRYPTED: &[Recipe] = &[
     ("zipcrypto.zip", "zip -P secret $OUT last"),
@@ -167,9 +181,12 @@ pub fn cases() -> Vec<Case> {
     let mut hangul = probe("EICAR in a Hangul document");
     hangul[126] = 1;
     held.push(case("password.hwp", hangul, Expect::Encrypted));
-    for (name, inner) in IN_A_DISC {
-        let script = format!("{inner}; bsdtar --format iso9660 -cf $OUT inner");
-        opened.push(case(*name, workshop.pack(name, &script, &eicar()), Expect::Held));
+    for (name, script) in SHUT_TO_CLAMD {
+        let disc = format!("{SIGN}; {script}; bsdtar --format iso9660 -cf $OUT inner");
+        opened.push(case(format!("{name}.iso"), workshop.pack("a", &disc, &harmless), Expect::Clean));
+        opened.push(case(format!("eicar-{name}.iso"), workshop.pack("a", &disc, &eicar()), Expect::Infected));
+        let inner = workshop.pack("inner", &format!("{SIGN}; {script}"), &eicar());
+        opened.push(case(format!("{name}.szdd"), szdd(&inner), Expect::Held));
     }
     held.push(case("forty-deep.zip", (0..40).fold(harmless, |inner, _| zipped([("a", inner)])), Expect::OverLimits));
 
@@ -189,6 +206,12 @@ pub fn cases() -> Vec<Case> {
 
 fn case(name: impl Into<String>, bytes: Vec<u8>, expect: Expect) -> Case {
     Case { name: name.into(), bytes, expect }
+}
+
+/// Microsoft's compress, which only clamd opens. A byte of ones says that the next eight stand for themselves.
+fn szdd(content: &[u8]) -> Vec<u8> {
+    let header = [&b"SZDD\x88\xf0\x27\x33A\0"[..], &(content.len() as u32).to_le_bytes()].concat();
+    header.into_iter().chain(content.chunks(8).flat_map(|eight| [&[0xff], eight].concat())).collect()
 }
 
 fn probe(name: &str) -> Vec<u8> {

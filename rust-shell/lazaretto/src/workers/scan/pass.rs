@@ -144,7 +144,7 @@ async fn read(
     .await;
     walking?;
     let answer = answer.unwrap_or(Answer::plain(Reply::Unscanned));
-    let contents = timeout_at(deadline + TIME_TO_REPORT, parts.finish(&answer, session)).await??;
+    let contents = timeout_at(deadline + TIME_TO_REPORT, parts.finish(&answer, wanted, session)).await??;
     let (read, answer, contents) = (Some(digests.finish()), Some(answer), Some(contents));
     Ok(Facts { read, part_digests, answer, contents, provenance, ..Facts::default() })
 }
