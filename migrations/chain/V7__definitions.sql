@@ -5,21 +5,11 @@ create table chain.definitions (
     constraint a_definition_is_listed_once primary key (kind, name)
 );
 
--- Until now, a comment marked a function or a view as ours.
-with schemas as (
-    select oid from pg_namespace where nspname in ('chain', 'quarantine')
-),
-
-functions as (
-    select oid, format('%s.%I', pronamespace::regnamespace, proname) as name from pg_proc
-    where pronamespace in (table schemas) and obj_description(oid, 'pg_proc') is not null
-)
-
+-- Of all that 0.1.0 installed, only helpers have since lost their files.
 insert into chain.definitions
-select 'function', name from functions
-union
-select 'view', oid::regclass::text from pg_class
-where relkind = 'v' and relnamespace in (table schemas) and obj_description(oid, 'pg_class') is not null
-union
-select 'trigger', format('%I on %s', tgname, tgrelid::regclass) from pg_trigger
-where tgfoid in (select functions.oid from functions);
+select distinct
+    'function' as kind,
+    format('%s.%I', pronamespace::regnamespace, proname) as name
+from pg_proc
+where pronamespace in (to_regnamespace('chain'), to_regnamespace('quarantine'))
+    and starts_with(proname, '_') and obj_description(oid, 'pg_proc') is not null;

@@ -22,17 +22,21 @@ begin
         unlisted as (
             delete from chain.definitions where (kind, name) not in (select kind, name from present where has_file)
         ),
-        unfiled as (select *, (kind, name) in (table chain.definitions) as is_ours from present where not has_file)
+        -- A function with the name of one that has its file is a DBA's overload.
+        without_file as (
+            select *, (kind, name) in (table chain.definitions except select kind, name from present where has_file)
+                as is_ours
+            from present where not has_file)
         -- One statement drops several views or functions, whichever way they depend on each other.
         select kind, string_agg(identity, ', ') as identities,
-            (select string_agg(kind || ' ' || identity, ', ') from unfiled where not is_ours) as strangers
-        from unfiled
+            (select string_agg(kind || ' ' || identity, ', ') from without_file where not is_ours) as not_ours
+        from without_file
         group by kind, case when kind = 'trigger' then identity end
         order by kind = 'function'
     loop
-        if v_found.strangers is not null then
-            raise exception 'these are in Lazaretto''s schemas, but are not Lazaretto''s: %', v_found.strangers using
-                errcode = '2BP01', hint = 'Move them to a schema of your own, or drop them. Then migrate again.';
+        if v_found.not_ours is not null then
+            raise exception 'these are in Lazaretto''s schemas, but are not Lazaretto''s: %', v_found.not_ours using
+                errcode = '2BP01', hint = 'Drop them, or move functions and views to a schema of your own.';
         end if;
         execute format('drop %s %s', v_found.kind, v_found.identities);
     end loop;

@@ -12,4 +12,4 @@ as $$
 $$;
 
 comment on function chain._head(text, int, int) is
-'A head of the family''s instance in use, or null.';
+'One shard''s head in the family''s current instance, or null.';

@@ -16,4 +16,4 @@ end;
 $$;
 
 comment on function chain._lock_for_archiving(text) is
-'The family, locked against other archivers and against a change of retention. Null if it is busy or does not pass.';
+'The family, locked against other archivers and against a change of retention. Null if busy, or if its status fails.';

@@ -18,4 +18,4 @@ end;
 $$;
 
 comment on function chain._canonical_each(jsonb[]) is
-'The canonical text of each value, in order.';
+'The canonical text of each value, in order. See _canonical_alike for values that share their keys.';

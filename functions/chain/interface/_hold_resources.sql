@@ -14,5 +14,4 @@ as $$
 $$;
 
 comment on function chain._hold_resources(uuid, text, text[], text) is
-'Keeps the internal family''s events about these resources from archive and purge. The caller records and logs the '
-'hold.';
+'Keeps the internal family''s events about these resources from archive and purge. The caller logs the hold.';

@@ -26,4 +26,4 @@ as $$
 $$;
 
 comment on function chain._shards_with_rows(text) is
-'Every shard that has a row of the family, shards by a skip scan of the primary key.';
+'Every shard that has a row of the family, found by a skip scan of the primary key.';

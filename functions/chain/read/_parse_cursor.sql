@@ -16,4 +16,4 @@ end;
 $$;
 
 comment on function chain._parse_cursor(text) is
-'The time and id of the event at which the page before ended. Both are null for the first page.';
+'The time and id of the event at which the previous page ended. Both are null for the first page.';

@@ -54,5 +54,5 @@ end;
 $$;
 
 comment on function chain.remote_mirror(uuid, jsonb, jsonb) is
-'Copies a remote family''s epochs and heads from a census that the verifier has checked, and its backlog from
+'Copies a remote family''s epochs and heads from chain.census, once the verifier has checked it, and its backlog from
 chain.read_log, so that checkpoints, jobs and status work as for any family. False unless the token holds its lease.';

@@ -1,4 +1,4 @@
--- The feed must have no gaps. So it starts at the newest epoch that was purged, even if a hold kept older events, and
+-- It starts at the newest epoch that was purged, even if a hold kept older events, and
 -- after any epoch that lost a head in a breach.
 create or replace function quarantine._feed_start(p_tenant text)
 returns text

@@ -6,7 +6,7 @@ returns bigint
 language sql
 immutable
 as $$
-    -- Seven of the eight bytes, so that no cursor can overflow the sums.
+    -- Seven of the eight bytes, so that no cursor can overflow a bigint.
     select ('x00' || encode(substr(p_positions, p_shard * 12 + 2, 7), 'hex'))::bit(64)::bigint;
 $$;
 

@@ -69,5 +69,4 @@ end;
 $$;
 
 comment on function quarantine._claim_rechecks is
-'Claims rechecks that are due and for which the worker has newer definitions. The files themselves stay as they '
-'are.';
+'Claims rechecks that are due and for which the worker has newer definitions. The files do not change.';

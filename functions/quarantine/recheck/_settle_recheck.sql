@@ -37,8 +37,7 @@ begin
         perform quarantine._record_verdicts(
             array[(v_file, 'complete', v_status, p_pass.finding, p_pass, true)::quarantine.verdict]
         );
-        -- Only new definitions count towards a pause, not what the unpacker finds in files that were scanned without
-        -- it.
+        -- Only new definitions count towards a pause, not what the unpacker finds in files scanned without it.
         if not v_recheck.judges_again then
             perform quarantine._count_recheck_detection();
         end if;

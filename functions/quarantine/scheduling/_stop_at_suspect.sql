@@ -27,4 +27,4 @@ end;
 $$;
 
 comment on function quarantine._stop_at_suspect is
-'The first suspect among locked files, and the untried files before it. Ends any before it that is out of attempts.';
+'The first suspect among locked files, and the untried files before it. Fails those that are out of attempts.';

@@ -16,4 +16,4 @@ end;
 $$;
 
 comment on function quarantine._take_ahead is
-'The files that a worker with full slots may claim to start next: the first ones, while together they are not large.';
+'The files that a worker with full slots may claim to start next: the first ones, up to 4 MiB in all.';

@@ -64,7 +64,7 @@ begin
         from quarantine._lease_files(v_ids, p_worker, v_policy.lease) as leased;
     end if;
 
-    -- Rechecks get the spare slots but one, which stays free for the next upload. An idle worker may use its only slot.
+    -- Rechecks get all spare slots but one, which is kept for the next upload. An idle worker may use its only slot.
     v_spare := case
         when v_slots = 1 and v_ids = '{}' and p_busy is not true then 1
         else least(v_slots - cardinality(v_filled.ids) - 1, v_large_slots - v_filled.large)

@@ -1,5 +1,5 @@
 -- Point-in-time recovery and a failover each start a new timeline, and either may have lost a legal hold. So the
--- database then counts as another incarnation, as a restored dump does, and removes nothing until an operator says so.
+-- database then counts as restored, like one loaded from a dump, and removes nothing until an operator says so.
 create or replace function quarantine._detect_recovery()
 returns void
 language plpgsql

@@ -42,8 +42,7 @@ begin
         end if;
         v_new_files := v_new_files || quarantine._new_file(
             v_caller, v_upload.declared, v_upload.size_bytes, v_upload.object_key, v_upload.sha256,
-            -- Anyone may have a ticket, so each ticket has its own idempotency keys. No header can contain a line
-            -- break.
+            -- Anyone may have a ticket, so each ticket has its own idempotency keys. No header has a line break.
             case when outcome is null
                 then coalesce(v_caller.ticket_id || e'\n', '') || (v_upload.declared ->> 'idempotency_key')
             end

@@ -19,7 +19,7 @@ const TRANSITION: &str = "lazaretto.key_transition.v1";
 pub struct Keyring {
     pub current: String,
     pub transitions: Vec<Transition>,
-    /// Whatever else lies among the transitions.
+    /// Objects among the transitions that are not one.
     pub strays: Vec<Entry>,
 }
 
@@ -36,7 +36,7 @@ pub struct Transition {
 }
 
 impl Keyring {
-    /// Of one key that has never handed over.
+    /// A keyring with one key and no rotations.
     pub fn of(key_id: &str) -> Self {
         Self { current: key_id.to_owned(), transitions: Vec::new(), strays: Vec::new() }
     }

@@ -25,7 +25,7 @@ pub struct Trail {
 pub type Seen = BTreeMap<i64, String>;
 
 impl Trail {
-    /// Calls `visit` with each anchor that it reads, in order, and with the number of places in all.
+    /// Calls `visit` with each anchor that it reads, in order, and with the total, for a progress bar.
     pub async fn walk(
         store: &AnchorStore,
         keyring: &Keyring,

@@ -33,7 +33,7 @@ pub struct Request<'a> {
     pub max_lag: Duration,
     /// The SHA-256 of a file whose events are wanted.
     pub file: Option<String>,
-    /// Counts anchors.
+    /// Advances with each anchor that is read.
     pub progress: ProgressBar,
 }
 

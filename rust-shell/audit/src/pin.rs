@@ -18,7 +18,7 @@ pub struct Pin {
 }
 
 impl Pin {
-    /// Of the one instance in the store that no other succeeds.
+    /// A pin for the store's one instance that has no successor.
     pub async fn of_newest(store: &AnchorStore, first_key: &str, family: &str) -> Result<Self> {
         let keyring = Keyring::load(store, first_key).await?;
         let instances = Trail::instances(store, &keyring, family).await?;

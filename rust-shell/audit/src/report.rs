@@ -21,7 +21,7 @@ pub struct Report {
     pub anchor_seq: i64,
     pub anchored_at: Option<DateTime<Utc>>,
     pub anchors_read: u64,
-    /// Signed after the export's date, so that it proves nothing about what they cover.
+    /// How many anchors were signed after the export's date. The export need not reach their tips.
     pub anchors_newer: i64,
     /// Hashed afresh, and under a signature.
     pub events_proven: i64,

@@ -138,7 +138,7 @@ impl Pools {
         if !self.0.contains_key(&key) {
             self.0.insert(key.clone(), db::pool(config, role).await?);
         }
-        Ok(self.0[&key].for_role(role))
+        Ok(self.0[&key].clone())
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) async fn client(bucket: &BucketLocation) -> Client {
     Client::from_conf(config.build())
 }
 
-/// Words a request so that stores other than AWS take it too.
+/// Adjusts a request so that stores other than AWS take it too.
 #[derive(Debug)]
 struct Portable;
 

@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use super::list::time;
 use super::{Bucket, Failure, real_version, send};
 
-/// A listing that is empty ends the removal, and the second or third one is.
+/// Removal lists and deletes until a listing is empty, which is normally the second or third.
 const LISTINGS: usize = 4;
 
 impl Bucket {

@@ -18,7 +18,7 @@ use super::{ACTOR_HEADER, Api, Problem};
 
 const LARGEST_JSON_BODY: usize = 64 << 10;
 const LONGEST_WAIT: f64 = 60.0;
-/// These may wait long for a verdict, and their calls are batched or read one row, so they take no turn.
+/// These routes may wait long, and their calls are batched or read one row, so they need no turn (see `shares`).
 const WITHOUT_A_TURN: [(Method, &str); 2] = [(Method::POST, "/v1/files"), (Method::GET, "/v1/files/{id}")];
 
 /// The `p_caller` of the SQL functions, which judge the key. The claims in it have been verified. From

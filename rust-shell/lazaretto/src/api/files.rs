@@ -90,7 +90,7 @@ pub async fn downloaders(
     Ok(Json(files::downloaders(&api.db, id, &caller, paging.cursor, paging.limit).await?))
 }
 
-/// Looks again until the file is final or the time is up. `settled` must be older than `file`, or a wakeup is missed.
+/// Looks again until the file is final or the time is up. Subscribe `settled` before reading `file`.
 pub async fn until_final<Look: Future<Output = sqlx::Result<File>>>(
     api: &Api,
     mut file: File,

@@ -58,7 +58,7 @@ pub struct Api {
     pub(crate) db: Db,
     pub(crate) uploads: Arc<Uploads>,
     store: Store,
-    /// Apart, so that slow downloads cannot keep uploads out, or the reverse.
+    /// Separate memory budgets, so that slow downloads cannot keep uploads out, or the reverse.
     incoming: Budget,
     outgoing: Budget,
     /// A request needs a turn to call the database. There is one for each connection.

@@ -87,7 +87,7 @@ impl From<Arc<sqlx::Error>> for Problem {
         let sqlstate = db::sqlstate(&error).unwrap_or_default();
         if refusals::find(sqlstate).is_some() {
             // A refusal of ours may have further members for the document, as JSON in its detail.
-            let more = db::refusal(&error).and_then(|refusal| serde_json::from_str(refusal.detail()?).ok());
+            let more = db::server_error(&error).and_then(|refusal| serde_json::from_str(refusal.detail()?).ok());
             let (mut problem, mut members): (_, Map<_, _>) =
                 (Self::refused(sqlstate, db::describe(&error)), more.unwrap_or_default());
             members.append(&mut problem.members);

@@ -37,7 +37,7 @@ async fn insist_on_version(request: Request, next: Next) -> Result<Response, Pro
     Ok(next.run(request).await)
 }
 
-/// Says what we speak. It stands outside the CORS layer, which answers every `OPTIONS` itself.
+/// Adds the tus headers. It stands outside the CORS layer, which answers every `OPTIONS` itself.
 pub async fn advertise(request: Request, next: Next) -> Response {
     let is_tus = request.uri().path().starts_with("/v1/uploads");
     let mut response = next.run(request).await;

@@ -44,7 +44,7 @@ pub struct Client {
 }
 
 impl Connection {
-    /// Takes back an `--actor` that is a person's name and not their token.
+    /// Removes and returns an `--actor` that is a person's name and not their token.
     pub fn take_actor_name(&mut self) -> Option<String> {
         let from_variable = std::env::var("LAZARETTO_ACTOR").ok();
         let is_token = |actor: &str| actor.trim().starts_with("ey") && actor.matches('.').count() == 2;

@@ -98,7 +98,7 @@ struct Matching {
     /// clean, infected, skipped or error
     #[arg(long, visible_alias = "status")]
     scan_status: Option<String>,
-    /// The signature that held them
+    /// The signature that blocked them
     #[arg(long)]
     signature: Option<String>,
     /// Scanned at or after this date or time (UTC unless it has an offset)

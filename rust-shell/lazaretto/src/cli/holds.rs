@@ -1,4 +1,4 @@
-//! `holds`.
+//! `lazaretto holds …`
 
 use anyhow::Result;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! `keys`.
+//! `lazaretto keys …`
 
 use anyhow::Result;
 use serde_json::json;

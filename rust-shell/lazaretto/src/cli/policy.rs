@@ -1,4 +1,4 @@
-//! `policy`.
+//! `lazaretto policy …`
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};

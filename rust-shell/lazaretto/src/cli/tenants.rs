@@ -1,4 +1,4 @@
-//! `tenants`.
+//! `lazaretto tenants …`
 
 use std::path::{Path, PathBuf};
 

@@ -17,7 +17,7 @@ const LARGEST: usize = 64;
 const BUSY: usize = 5;
 const PAUSE_WHEN_BUSY: Duration = Duration::from_millis(2);
 /// A call that waits for a lock holds up the next batch only this long.
-const LONGEST_HOLD_UP: Duration = Duration::from_millis(50);
+const LONGEST_BATCH_DELAY: Duration = Duration::from_millis(50);
 
 /// A whole batch can fail for one reason.
 pub type Outcome<T> = Result<T, Arc<sqlx::Error>>;
@@ -53,7 +53,7 @@ impl<T: Send + 'static> Batcher<T> {
                         let _ = waiter.send(outcome);
                     }
                 });
-                let _ = tokio::time::timeout(LONGEST_HOLD_UP, answering).await;
+                let _ = tokio::time::timeout(LONGEST_BATCH_DELAY, answering).await;
                 if is_busy {
                     tokio::time::sleep(PAUSE_WHEN_BUSY).await;
                 }

@@ -7,7 +7,7 @@ use sqlx::{Decode, Postgres, Result, Row as _, Type};
 /// One row of an answer: a lone value, or a struct from `rows!`.
 pub trait Row: Sized {
     fn decode(row: PgRow) -> Result<Self>;
-    /// The columns that it reads. A lone value's has no name.
+    /// The columns that it reads. A lone value's column has no name.
     #[cfg(test)]
     fn columns() -> Vec<(Option<&'static str>, Accepts)>;
 }
@@ -46,7 +46,7 @@ macro_rules! rows {
 }
 
 /// Declares enums that SQL reads and writes as snake_case text.
-macro_rules! words {
+macro_rules! text_enums {
     ($($(#[$meta:meta])* $name:ident { $($(#[$about:meta])* $word:ident),* $(,)? })*) => {$(
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize, sqlx::Type)]
@@ -72,9 +72,9 @@ macro_rules! calls {
         $(
             $(#[$meta])*
             #[allow(clippy::too_many_arguments)]
-            pub async fn $name $(<$any: serde::de::DeserializeOwned + 'static>)? (db: &crate::db::Db, $($argument: $type),*)
-                -> sqlx::Result<shape!(type $shape $row)>
-            {
+            pub async fn $name $(<$any: serde::de::DeserializeOwned + 'static>)? (
+                db: &crate::db::Db, $($argument: $type),*
+            ) -> sqlx::Result<shape!(type $shape $row)> {
                 let rows = db.fetch(sqlx::query($sql)$(.bind($argument))*).await?;
                 shape!($shape rows.into_iter().map(<shape!(row $shape $row) as crate::db::Row>::decode))
             }

@@ -13,9 +13,8 @@ use crate::config::Config;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const LONGEST_API_CALL: Duration = Duration::from_secs(30);
-const LONGEST_WORKER_CALL: Duration = Duration::from_secs(60);
-/// The work of the verifier and the archiver grows with the chain.
-const LONGEST_CHAIN_CALL: Duration = Duration::from_secs(600);
+const LONGEST_WORKER_CALL: Duration = Duration::from_secs(120);
+pub(super) const LONGEST_COMMAND_CALL: Duration = Duration::from_secs(3600);
 /// How long a read-only connection serves reads, before a new one looks for the primary.
 const KEEP_READ_ONLY: Duration = Duration::from_secs(3);
 
@@ -30,17 +29,21 @@ pub async fn pool_at(config: &Config, database: &PgConnectOptions, role: &str) -
     // A pool would only say that it had timed out, and not why.
     open(&options).await?.close().await?;
     let may_use_standby = matches!(role, "auditor" | "projection");
-    // Workers with one login share their connections, so each gets the longest limit among them.
-    let statement_timeout = longest_call(role).map(|limit| if role == "api" { limit } else { LONGEST_CHAIN_CALL });
+    let longest_call = match role {
+        "api" => LONGEST_API_CALL,
+        "operator" | "auditor" | "incident_admin" => LONGEST_COMMAND_CALL,
+        _ => LONGEST_WORKER_CALL,
+    };
     let pool = PgPoolOptions::new()
         .max_connections(config.database_connections)
         .acquire_timeout(CONNECT_TIMEOUT)
-        .after_connect(move |connection, _| Box::pin(set_up(connection, statement_timeout)))
+        .after_connect(move |connection, _| Box::pin(set_up(connection, Some(longest_call))))
         .test_before_acquire(false)
-        .before_acquire(move |connection, meta| Box::pin(is_worth_keeping(connection, meta, may_use_standby)))
+        .before_acquire(move |connection, meta| Box::pin(is_reusable(connection, meta, may_use_standby)))
         .connect_lazy_with(options);
-    let db = Db::from(pool).for_role(role);
-    match chain::installation::require_binary(&db.for_role("api"), crate::VERSION).await {
+    // A little longer than `statement_timeout`, so that a database which still answers ends the call itself.
+    let db = Db { time_limit: longest_call + 2 * CONNECT_TIMEOUT, ..pool.into() };
+    match chain::installation::require_binary(&db, crate::VERSION).await {
         Ok(()) => Ok(db),
         Err(error) if is_outage(&error) => Err(error.into()),
         Err(error) => Err(Misconfigured(match sqlstate(&error) {
@@ -95,8 +98,8 @@ async fn set_up(connection: &mut PgConnection, statement_timeout: Option<Duratio
 }
 
 /// After a failover, a connection to the old primary still answers, but only reads. Asking before every call would
-/// double the round trips, so a connection is asked when it has rested, and now and then when it has not.
-async fn is_worth_keeping(
+/// double the round trips, so a connection is checked after it was idle, and otherwise on one call in 64.
+async fn is_reusable(
     connection: &mut PgConnection,
     meta: PoolConnectionMetadata,
     may_use_standby: bool,
@@ -109,20 +112,4 @@ async fn is_worth_keeping(
     Ok(read_only.is_ok_and(|read_only| !read_only || keeps_read_only))
 }
 
-impl Db {
-    /// The same connections, with that role's time limit. It is a little longer than `statement_timeout`, so that a
-    /// database which still answers says itself that it gave up.
-    pub fn for_role(&self, role: &str) -> Self {
-        Self { time_limit: longest_call(role).map(|limit| limit + 2 * CONNECT_TIMEOUT), ..self.clone() }
-    }
-}
 
-fn longest_call(role: &str) -> Option<Duration> {
-    match role {
-        "api" => Some(LONGEST_API_CALL),
-        "verifier" | "projection" | "archiver" => Some(LONGEST_CHAIN_CALL),
-        // Someone watches these, and can stop them.
-        "operator" | "auditor" | "incident_admin" => None,
-        _ => Some(LONGEST_WORKER_CALL),
-    }
-}

@@ -2,13 +2,13 @@
 
 use sqlx::postgres::{PgDatabaseError, PgSeverity};
 
-/// What the server said, where it was the server that refused.
-pub fn refusal(error: &sqlx::Error) -> Option<&PgDatabaseError> {
+/// PostgreSQL's own error, if the call got that far.
+pub fn server_error(error: &sqlx::Error) -> Option<&PgDatabaseError> {
     error.as_database_error()?.try_downcast_ref()
 }
 
 pub fn sqlstate(error: &sqlx::Error) -> Option<&str> {
-    refusal(error).map(PgDatabaseError::code)
+    server_error(error).map(PgDatabaseError::code)
 }
 
 /// Whether the same call may work later: the server is down, starting, full, read-only or in a lock conflict.
@@ -25,17 +25,17 @@ pub fn surely_rolled_back(error: &sqlx::Error) -> bool {
     let aborted = |refusal: &PgDatabaseError| {
         refusal.severity() == PgSeverity::Error && !refusal.code().starts_with("08") && refusal.code() != "40003"
     };
-    matches!(error, sqlx::Error::PoolTimedOut) || refusal(error).is_some_and(aborted)
+    matches!(error, sqlx::Error::PoolTimedOut) || server_error(error).is_some_and(aborted)
 }
 
 /// Whether the server objected to the call itself.
 pub(super) fn is_refusal(error: &sqlx::Error) -> bool {
-    refusal(error).is_some() && !is_outage(error)
+    server_error(error).is_some() && !is_outage(error)
 }
 
 /// The message and hint, without the detail, where PostgreSQL quotes whole rows.
 pub fn describe(error: &sqlx::Error) -> String {
-    match refusal(error) {
+    match server_error(error) {
         // This detail lists the objects that stand in the way of a drop, and the hint would suggest CASCADE.
         Some(refusal) if let ("2BP01", Some(dependents)) = (refusal.code(), refusal.detail()) => {
             format!("{}: {}. Drop those first", refusal.message(), dependents.replace('\n', "; "))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Db, Transaction};
 
-/// Longer than a pool waits for a connection, so that this cause is told apart.
+/// Longer than a pool waits for a connection, so that `NoConnection` is not reported as `Silent`.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(7);
 
 /// True on a standby too.
@@ -12,12 +12,12 @@ pub(super) const IS_READ_ONLY: &str = "select current_setting('transaction_read_
 
 calls! {
     is_read_only() -> one bool = IS_READ_ONLY;
-    count_rows() -> one i64 = "select count(*) from generate_series(1, 8000)";
+    spill_rows() -> one i64 = "select count(*) from generate_series(1, 8000)";
 }
 
-/// With so little memory, `count_rows` puts some 100 KiB in a temporary file beside the tables, which fails when their
+/// With so little memory, `spill_rows` puts some 100 KiB in a temporary file beside the tables, which fails when their
 /// disk is full. A write to a table could pass by reusing space, and would leave a dead row each time.
-const SPILLING: Transaction =
+const FORCE_TEMP_FILE: Transaction =
     Transaction { begin: "begin; set local work_mem = '64kB'; set local temp_tablespaces = ''", commits: true };
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -35,7 +35,7 @@ pub enum Unhealthy {
 }
 
 impl Unhealthy {
-    /// Fit for the public, as the message may not be.
+    /// Safe to show to anyone, unlike the message.
     pub fn code(&self) -> &'static str {
         match self {
             Self::ReadOnly => "read_only",
@@ -62,7 +62,7 @@ pub async fn check(pools: &[Db]) -> Result<(), Unhealthy> {
             return Err(Unhealthy::ReadOnly);
         }
         let Some(db) = pools.first() else { return Ok(()) };
-        match count_rows(&db.in_transaction(SPILLING)).await {
+        match spill_rows(&db.in_transaction(FORCE_TEMP_FILE)).await {
             // A `temp_file_limit` says nothing about the disk.
             Err(error) if super::sqlstate(&error) != Some("53400") => Err(error.into()),
             _ => Ok(()),

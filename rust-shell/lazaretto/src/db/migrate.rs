@@ -23,7 +23,7 @@ set local check_function_bodies = off;
 set local search_path = pg_catalog, pg_temp;
 ";
 
-const OBSTACLE: &str = "select case
+const WHY_NOT_INSTALLABLE: &str = "select case
     when current_setting('server_version_num')::int < 150000 then 'Lazaretto needs PostgreSQL 15 or newer'
     when not has_database_privilege(current_database(), 'create') then
         format('the login %I may not create schemas in %I. Migrate as its owner', current_user, current_database())
@@ -95,7 +95,7 @@ pub fn print(role_prefix: &str, chain_only: bool) -> Result<String> {
 async fn begin<'c>(connection: &'c mut PgConnection, prefix: Option<&str>) -> Result<(PgTransaction<'c>, String)> {
     let mut transaction = connection.begin().await?;
     sqlx::raw_sql(SESSION).execute(&mut *transaction).await?;
-    if let Some(obstacle) = sqlx::query_scalar(OBSTACLE).fetch_one(&mut *transaction).await? {
+    if let Some(obstacle) = sqlx::query_scalar(WHY_NOT_INSTALLABLE).fetch_one(&mut *transaction).await? {
         return Err(Misconfigured(obstacle).into());
     }
     let prefix = choose_prefix(&mut transaction, prefix).await?;

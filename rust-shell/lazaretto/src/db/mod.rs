@@ -26,7 +26,7 @@ use tokio::time::{Instant, timeout_at};
 
 use self::calls::Row;
 pub use self::connect::{CONNECT_TIMEOUT, connect, pool, pool_at};
-pub use self::errors::{describe, describe_causes, is_outage, refusal, sqlstate, surely_rolled_back};
+pub use self::errors::{describe, describe_causes, is_outage, server_error, sqlstate, surely_rolled_back};
 
 /// How long a worker waits after an error, so that an outage is not a busy loop.
 pub const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
@@ -36,7 +36,7 @@ pub const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 pub struct Db {
     pool: PgPool,
     /// A host that dies or is cut off closes nothing, so without a limit a call would wait for ever.
-    time_limit: Option<Duration>,
+    time_limit: Duration,
     transaction: Option<Transaction>,
 }
 
@@ -48,14 +48,14 @@ struct Transaction {
 }
 
 /// A connection that is out of the pool for one call.
-struct Borrowed {
+struct CheckedOut {
     connection: PoolConnection<Postgres>,
     deadline: Instant,
 }
 
 impl From<PgPool> for Db {
     fn from(pool: PgPool) -> Self {
-        Self { pool, time_limit: None, transaction: None }
+        Self { pool, time_limit: connect::LONGEST_COMMAND_CALL, transaction: None }
     }
 }
 
@@ -70,8 +70,8 @@ impl Db {
     }
 
     async fn fetch(&self, query: Query<'_, Postgres, PgArguments>) -> Result<Vec<PgRow>> {
-        let deadline = Instant::now() + self.time_limit.unwrap_or(Duration::from_secs(u32::MAX.into()));
-        let mut borrowed = Borrowed { connection: self.pool.acquire().await?, deadline };
+        let deadline = Instant::now() + self.time_limit;
+        let mut borrowed = CheckedOut { connection: self.pool.acquire().await?, deadline };
         let connection = &mut *borrowed.connection;
         let call = async {
             let Some(Transaction { begin, commits }) = self.transaction else {
@@ -87,7 +87,7 @@ impl Db {
 
 /// sqlx pings a connection before it takes it back, with no time limit. One to a silent host would keep its place in
 /// the pool for ever, so past the deadline it is closed.
-impl Drop for Borrowed {
+impl Drop for CheckedOut {
     fn drop(&mut self) {
         tokio::spawn(timeout_at(self.deadline, self.connection.return_to_pool()));
     }

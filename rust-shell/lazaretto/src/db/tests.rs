@@ -11,10 +11,10 @@ use super::calls::Accepts;
 use crate::cluster::{CLUSTER, TEMPLATE};
 
 pub async fn assert_fits(sql: &'static str, arguments: &[PgTypeInfo], columns: &[(Option<&str>, Accepts)]) {
-    assert_eq!(misfit(sql, arguments, columns).await, None, "{sql}");
+    assert_eq!(mismatch(sql, arguments, columns).await, None, "{sql}");
 }
 
-async fn misfit(sql: &'static str, arguments: &[PgTypeInfo], columns: &[(Option<&str>, Accepts)]) -> Option<String> {
+async fn mismatch(sql: &'static str, arguments: &[PgTypeInfo], columns: &[(Option<&str>, Accepts)]) -> Option<String> {
     let mut connection = CLUSTER.connect(TEMPLATE).await.unwrap();
     let statement = match connection.prepare_with(SqlStr::from_static(sql), arguments).await {
         Ok(statement) => statement,
@@ -33,13 +33,13 @@ async fn misfit(sql: &'static str, arguments: &[PgTypeInfo], columns: &[(Option<
 }
 
 #[tokio::test]
-async fn each_kind_of_misfit_is_noticed() {
+async fn each_kind_of_mismatch_is_noticed() {
     use sqlx::{Postgres, Type};
     let (text, int) = (<String as Type<Postgres>>::type_info(), <i32 as Type<Postgres>>::type_info());
     let (is_text, is_bool): (Accepts, Accepts) =
         (<String as Type<Postgres>>::compatible, <bool as Type<Postgres>>::compatible);
     let sql = "select lower($1) as word";
-    assert_eq!(misfit(sql, std::slice::from_ref(&text), &[(Some("word"), is_text)]).await, None);
+    assert_eq!(mismatch(sql, std::slice::from_ref(&text), &[(Some("word"), is_text)]).await, None);
     for (arguments, column) in [
         (vec![int], (Some("word"), is_text)),
         (vec![], (Some("word"), is_text)),
@@ -47,7 +47,7 @@ async fn each_kind_of_misfit_is_noticed() {
         (vec![text.clone()], (Some("other"), is_text)),
         (vec![text], (None, is_bool)),
     ] {
-        assert!(misfit(sql, &arguments, &[column]).await.is_some(), "{arguments:?} {:?}", column.0);
+        assert!(mismatch(sql, &arguments, &[column]).await.is_some(), "{arguments:?} {:?}", column.0);
     }
 }
 
@@ -68,9 +68,9 @@ async fn a_host_that_falls_silent_costs_one_time_limit_and_no_place_in_the_pool(
         }
     });
     let pool = PgPoolOptions::new().max_connections(1).test_before_acquire(false).connect_with(options).await.unwrap();
-    let db = Db { time_limit: Some(Duration::from_secs(2)), ..pool.into() };
+    let db = Db { time_limit: Duration::from_secs(2), ..pool.into() };
 
     silence.cancel();
     assert!(super::is_outage(&super::health::is_read_only(&db).await.unwrap_err()));
-    assert!(!super::health::is_read_only(&db.for_role("api")).await.unwrap());
+    assert!(!super::health::is_read_only(&Db { time_limit: Duration::from_secs(30), ..db }).await.unwrap());
 }

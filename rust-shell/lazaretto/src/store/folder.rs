@@ -13,7 +13,7 @@ use super::Listed;
 
 pub(super) struct Draft {
     file: File,
-    /// None once it has its place.
+    /// None once it has been renamed.
     path: Option<PathBuf>,
     place: PathBuf,
 }
@@ -122,7 +122,7 @@ fn sync_folder_of(path: &Path) -> Result<()> {
     File::open(folder_of(path))?.sync_all()
 }
 
-/// False in place of that one error.
+/// True on success, and false for an error of that kind.
 fn unless(kind: std::io::ErrorKind, result: Result<()>) -> Result<bool> {
     match result {
         Err(error) if error.kind() == kind => Ok(false),

@@ -89,7 +89,7 @@ impl Store {
         }
     }
 
-    /// Writes and removes an object of no file's. False if Object Lock keeps it.
+    /// Writes and removes a test object. False if Object Lock keeps it.
     pub async fn try_writing(&self) -> Result<bool, Error> {
         let key = format!("write-test-{}", uuid::Uuid::new_v4());
         self.put(&key, "test".into(), true).await?;
@@ -125,7 +125,7 @@ impl Store {
 
     /// Clears the writes that a killed process left unfinished. No upload was ever acknowledged for these bytes, so
     /// unlike an object without a row they are nobody's.
-    pub async fn sweep_staged(&self) -> Result<(), Error> {
+    pub async fn remove_unfinished_writes(&self) -> Result<(), Error> {
         let before = Utc::now() - ABANDONED_AFTER;
         match self.backend.clone() {
             Backend::Folder(root) => blocking(move || folder::remove_drafts(&root, before)).await.map_err(unreachable),

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::db::{PAUSE_AFTER_ERROR, describe_causes};
 
-/// The host, the process, and something to tell containers with the same of both apart.
+/// The host name, the process id, and a random suffix, since containers may share both.
 pub fn unique_name() -> String {
     let host = nix::unistd::gethostname().unwrap_or_default();
     format!("{}:{}:{:04x}", host.display(), std::process::id(), rand::random::<u16>())

@@ -129,6 +129,7 @@ async fn is_refused_while_it_would_drop_what_a_dba_made() {
             "view chain.mine",
             "drop view chain.mine; reset role",
         ),
+        ("create function chain.log(int) returns int return 1", "chain.log(integer)", "drop function chain.log(int)"),
         ("create function chain.mine() returns int return 1", "function chain.mine()", "drop function chain.mine"),
         (
             "create trigger mine before truncate on quarantine.holds execute function chain._refuse_change()",

@@ -33,7 +33,7 @@ pub(super) async fn check(config: &Config, findings: &mut Findings) {
     }
 }
 
-/// Those in the store, and what was found out about it.
+/// The instances in the anchor store, and a sentence about it for the report.
 async fn instances(config: &Config, store: &AnchorStore) -> Result<(Vec<Uuid>, String)> {
     let expected = anchored(config).await;
     let folders = store.children("").await?.folders;

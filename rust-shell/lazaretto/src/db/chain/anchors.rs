@@ -5,7 +5,7 @@ use serde_json::Value;
 use sqlx::types::Json;
 use uuid::Uuid;
 
-words! {
+text_enums! {
     /// What came of writing an anchor to the store.
     Write { Written, Occupied, Unreachable }
 }

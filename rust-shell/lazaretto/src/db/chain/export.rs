@@ -21,7 +21,7 @@ pub async fn write(db: &Db, family: &str, out: &mut impl Write, progress: impl F
     writeln!(out, "{}", sqlx::query_scalar::<_, String>(HEADER).bind(family).fetch_one(&mut *snapshot).await?)?;
 
     let (mut lines, mut events) = (sqlx::query_scalar::<_, String>(EVENTS).bind(family).fetch(&mut *snapshot), 0);
-    while let Some(line) = lines.try_next().await? {
+    while let Some(line) = tokio::time::timeout(db.time_limit, lines.try_next()).await?? {
         writeln!(out, "{line}")?;
         events += 1;
         progress();

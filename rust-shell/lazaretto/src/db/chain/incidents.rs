@@ -20,7 +20,7 @@ calls! {
     family(id: i64) -> maybe String = "select family from chain.incident_list where incident_id = $1";
     foreign_objects() -> one Value = as_array!("select * from chain.foreign_object_list order by object_id");
     acknowledge_objects(ids: &[i64], reason: &str) -> one () = "select chain.acknowledge_objects($1, $2)";
-    /// Returns the verification that allowed it.
+    /// Returns the id of the passing verification that allowed it.
     resolve(id: i64, reason: &str, evidence: &str) -> one Uuid = "select chain.incident_resolve($1, $2, $3)";
     /// Returns the new instance, unless the chain is in an application's database.
     succeed(id: i64, reason: &str, last_anchors: Value) -> one Option<Uuid> = "select chain.succeed($1, $2, $3)";

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-words! {
+text_enums! {
     Step { Archive, Purge }
 }
 

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use crate::db::Row;
 
-words! {
+text_enums! {
     /// Which check: of a shard's new rows, of all its rows, of the family's structure and anchors, or of everything.
     Loop { Tail, Scrub, Family, Full }
     Outcome { Ok, Finding, Halted, DatabaseError, StoreUnreachable }
@@ -31,7 +31,7 @@ rows! {
     Instance { family: String, instance_id: Option<Uuid> }
     PurgeBoundary { seq: i64, hash: String }
     UnknownObject {
-        /// In the list that was given, from 1.
+        /// Its index in `paths`, from 1.
         place: i32,
         manifest_hash: Option<String>,
         unsubmitted_jws: Option<String>,
@@ -53,7 +53,7 @@ calls! {
 
     acquire(
         instance: Uuid, r#loop: Loop, owner: &str, lease: Duration,
-        epoch: Option<i32>, shard: Option<i32>, origin_hash: Option<String>, cursor_seq: Option<i64>,
+        epoch: Option<i32>, shard: Option<i32>, origin_hash: Option<String>, restart_at: Option<i64>,
     ) -> maybe Lease =
         "select token, trusted_anchor_seq,
             coalesce(cursor_seq, 0) as cursor_seq, coalesce(encode(cursor_hash, 'hex'), '') as cursor_hash,

@@ -13,7 +13,7 @@ use uuid::Uuid;
 use crate::config::Config;
 use crate::db::batch::Items;
 
-words! {
+text_enums! {
     /// What kept a pass from reading its file to the end. SQL decides whether that costs the file an attempt.
     Unfinished {
         /// It was claimed ahead, and no slot came free in time.

@@ -13,7 +13,7 @@ calls! {
     marker() -> one Marker = "select * from quarantine.store_marker()";
     record_marked() -> one () = "select quarantine.record_store_marked()";
 
-    /// Returns how many things had run out.
+    /// Returns how many uploads expired.
     expire() -> one i32 = "select quarantine.expire()";
     claim_deletions() -> all String = "select quarantine.claim_deletions()";
     finish_deletions(keys: &[String]) -> one () = "select quarantine.finish_deletions($1)";

@@ -22,7 +22,7 @@ pub struct Declared {
     pub idempotency_key: Option<String>,
 }
 
-words! {
+text_enums! {
     Registration { Created, Replayed, SizeMismatch, ChecksumMismatch }
 }
 
@@ -84,7 +84,7 @@ impl Uploads {
         self.admit.ask(json!({"declared": declared, "size_bytes": size, "caller": caller})).await
     }
 
-    /// Has the object removed unless it is registered soon. It must not be completed before this succeeds.
+    /// Queues the object's removal, which `register` cancels. Call this before completing the object.
     pub async fn reserve(&self, key: &str) -> Outcome<()> {
         self.reserve.ask(key.into()).await.map(drop)
     }

@@ -15,7 +15,7 @@ use crate::db::quarantine::scanning::{Limits, ProbeResults, Provenance};
 
 const QUICK_PROBES_EVERY: Duration = Duration::from_secs(30);
 const COSTLY_PROBES_EVERY: Duration = Duration::from_secs(6 * 3600);
-/// They may have failed for a passing reason, such as a full disk.
+/// Failed probes are repeated sooner, because the cause may be temporary, such as a full disk.
 const FAILED_COSTLY_PROBES_EVERY: Duration = Duration::from_secs(15);
 
 pub struct ClamdPool {
@@ -28,10 +28,10 @@ pub struct ClamdPool {
     /// Rises with each reconnection, so that sessions lent before it are not taken back.
     reconnections: u64,
     quick: Option<(Instant, probe::Quick)>,
-    costly: Option<Costly>,
+    costly: Option<CostlyProbes>,
 }
 
-struct Costly {
+struct CostlyProbes {
     at: Instant,
     version: Version,
     bytes: u64,
@@ -121,7 +121,7 @@ impl ClamdPool {
             let provenance = Provenance { version, test_signatures: false };
             return Ok(ProbeResults { provenance, probed_bytes: 0, failed_probes: vec![lack] });
         }
-        let still_good = |costly: &Costly| {
+        let still_good = |costly: &CostlyProbes| {
             let every = if costly.failed.is_empty() { COSTLY_PROBES_EVERY } else { FAILED_COSTLY_PROBES_EVERY };
             costly.version == version && costly.bytes == largest_upload && costly.at.elapsed() < every
         };
@@ -131,7 +131,7 @@ impl ClamdPool {
                 self.quick = None;
                 let mut failed = probe::costly(&self.socket, largest_upload, self.size).await?;
                 failed.extend(scratch::probe_folder(&self.temporary_folder, &self.socket).await?);
-                Costly { at: Instant::now(), version: version.clone(), bytes: largest_upload, failed }
+                CostlyProbes { at: Instant::now(), version: version.clone(), bytes: largest_upload, failed }
             }
         };
         let quick = match self.quick.take().filter(|(at, _)| !force && at.elapsed() < QUICK_PROBES_EVERY) {

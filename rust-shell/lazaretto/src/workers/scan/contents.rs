@@ -20,7 +20,7 @@ pub struct PartScanner<'p> {
 }
 
 impl PartScanner<'_> {
-    /// Takes the report of the walk that is under way. `whole` is clamd's answer for the file itself.
+    /// Reads the unpacker's report on the current file. `whole` is clamd's answer for the file itself.
     pub async fn finish(
         &mut self,
         whole: &Answer,

@@ -28,7 +28,7 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
 pub async fn sweep_daily(scanner: Arc<Scanner>, shutdown: CancellationToken) {
     let sweeps = async {
         loop {
-            if let Err(error) = scanner.store.sweep_staged().await {
+            if let Err(error) = scanner.store.remove_unfinished_writes().await {
                 tracing::warn!(%error, "unfinished writes were not cleared from the store");
             }
             tokio::time::sleep(Duration::from_secs(24 * 3600)).await;

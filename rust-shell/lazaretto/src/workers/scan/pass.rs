@@ -112,7 +112,7 @@ async fn read(
     let wanted = match &provenance {
         None => Wanted::Nothing,
         Some(clamd) if clamd.version.is_supported() => Wanted::Doubtful,
-        // Nobody has shown which parts this version reaches by itself.
+        // We have not tested which parts this version of clamd unpacks itself.
         Some(_) => Wanted::All,
     };
     let mut stream = OptionFuture::from(session.as_deref_mut().map(Session::instream)).await;

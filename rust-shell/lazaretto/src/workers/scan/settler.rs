@@ -18,7 +18,7 @@ use crate::db::{self, batch};
 /// How long a busy worker waits for more verdicts to settle in the same batch.
 const BATCH_WAIT: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_millis(250);
-/// How often a report is tried that the database takes up and cannot finish, as under a statement timeout.
+/// How many times to try a `settle` that ends in a statement timeout or a lock conflict.
 const TRIES: u32 = 8;
 
 pub type Ended = (Claimed, Facts);
@@ -72,7 +72,7 @@ impl Settler {
     }
 }
 
-/// `settle` ignores a claim that has ended, so it is safe to repeat. What fails is repeated by itself, so that no file holds up another.
+/// `settle` ignores an ended claim, so it is safe to repeat. Each failed pass is retried alone, and delays no other.
 async fn report(scanner: Arc<Scanner>, passes: Vec<Ended>, give_up: CancellationToken) {
     let failed = settle(&scanner, passes).await;
     join_all(failed.into_iter().map(|(ended, error)| repeat(&scanner, ended, error, &give_up))).await;

@@ -31,7 +31,7 @@ struct Worker {
     reporter: Reporter,
     /// Each with the time at which it goes back.
     waiting: VecDeque<(Claimed, Instant)>,
-    /// With so few left waiting, the next are claimed, so that no slot stands empty during the call.
+    /// When only this many files are waiting, more are claimed, so that no slot stands empty during the call.
     refill_at: usize,
     passes: JoinSet<(Ended, Option<ProbedSession>)>,
     large_slots: Arc<Semaphore>,

@@ -231,6 +231,6 @@ impl Anchors<'_> {
         }
         let Row { seq, manifest_hash, jws, object_version, .. } = row;
         let confirm = verification::confirm_anchor(self.db, token, *seq, manifest_hash, jws, object_version.as_deref());
-        Halt::unless_leased(confirm.await)
+        Halt::require_lease(confirm.await)
     }
 }

@@ -41,7 +41,7 @@ impl Halt {
     }
 
     /// For the answer of a function that does nothing, and returns false, once the caller's lease has ended.
-    pub fn unless_leased(leased: sqlx::Result<bool>) -> Result<(), Self> {
+    pub fn require_lease(leased: sqlx::Result<bool>) -> Result<(), Self> {
         if leased.map_err(Self::Database)? { Ok(()) } else { Err(Self::Superseded) }
     }
 

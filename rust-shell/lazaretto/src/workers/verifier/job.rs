@@ -77,5 +77,5 @@ impl Verifier {
 }
 
 pub async fn heartbeat(db: &Db, token: Uuid, more_events: i64) -> Result<(), Halt> {
-    Halt::unless_leased(verification::job_heartbeat(db, token, more_events).await)
+    Halt::require_lease(verification::job_heartbeat(db, token, more_events).await)
 }

@@ -37,9 +37,9 @@ const SHARDS_AT_ONCE: usize = 2;
 const CLEAN_UP_EVERY: Duration = Duration::from_secs(3600);
 
 pub struct Verifier {
-    /// Keeps the record.
+    /// Where runs, checkpoints and incidents are recorded.
     db: Db,
-    /// Has the chain. It is the same database, unless the chain is remote.
+    /// Where the events are: the same database, unless the chain is remote.
     source: Db,
     remote: Option<Remote>,
     trust: Trust,
@@ -96,7 +96,7 @@ impl Verifier {
         );
     }
 
-    /// Says whether a shard was left unfinished. Otherwise the verifier rests, so that a batch gathers.
+    /// Says whether a shard was left unfinished. If not, the verifier pauses to let new events gather.
     async fn pass(&self) -> Result<bool> {
         let mut failure = self.adopt().await.err().map(anyhow::Error::from);
         let work = Work::read(&self.db, self.application()).await?;
@@ -176,7 +176,7 @@ impl Verifier {
         let outcome = async {
             loop {
                 cursor = walk::step(&self.source, chain, &shard, &cursor, &target).await?;
-                Halt::unless_leased(verification::advance(&self.db, lease.token, cursor.seq, &cursor.hash).await)?;
+                Halt::require_lease(verification::advance(&self.db, lease.token, cursor.seq, &cursor.hash).await)?;
                 if cursor == target || started.elapsed() > SLICE || self.stop.is_cancelled() {
                     return Ok(());
                 }

@@ -25,7 +25,7 @@ pub async fn reader(config: &Config, login: &PgConnectOptions) -> anyhow::Result
 
 impl Remote {
     pub async fn confirm(&self, db: &Db, token: Uuid, signed: &Signed) -> Result<(), Halt> {
-        Halt::unless_leased(remote::confirm(db, token, &signed.text, &signed.jws, &signed.key_id, self.in_bucket).await)
+        Halt::require_lease(remote::confirm(db, token, &signed.text, &signed.jws, &signed.key_id, self.in_bucket).await)
     }
 }
 
@@ -34,7 +34,7 @@ impl Verifier {
         self.remote.as_ref().map(|remote| remote.application.as_str())
     }
 
-    /// Pins the instance of each remote family that has none yet.
+    /// Records the instance of each remote family that has none yet.
     pub(super) async fn adopt(&self) -> sqlx::Result<()> {
         let Some(application) = self.application() else { return Ok(()) };
         for family in remote::unseen(&self.db, application).await? {
@@ -50,12 +50,12 @@ impl Verifier {
         }
         self.adopt_family(&chain.family).await.map_err(Halt::Database)?;
         let structure = match structure::check(&self.source, chain).await {
-            // The family's own check comes next, and looks twice before it latches.
+            // The family's own check comes next, and looks twice before it opens an incident.
             Err(Halt::Found(_)) => return Ok(()),
             structure => structure?,
         };
         let backlog = remote::read_log(&self.source, &chain.family).await.map_err(Halt::Database)?;
-        Halt::unless_leased(remote::mirror(&self.db, token, serde_json::json!(structure), backlog).await)
+        Halt::require_lease(remote::mirror(&self.db, token, serde_json::json!(structure), backlog).await)
     }
 
     async fn adopt_family(&self, family: &str) -> sqlx::Result<()> {

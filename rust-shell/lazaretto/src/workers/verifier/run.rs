@@ -1,4 +1,4 @@
-//! The start and the end of a run: its lease, its record, and the incident that it may latch.
+//! The start and the end of a run: its lease, its record, and the incident that it may open.
 
 use uuid::Uuid;
 

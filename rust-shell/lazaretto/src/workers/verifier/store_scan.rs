@@ -63,7 +63,7 @@ impl Anchors<'_> {
         Ok(page.entries)
     }
 
-    /// This family's objects under instances that are neither in use nor given up for this one. A family that was
+    /// This family's objects under instances that are neither in use nor sealed before it. A family that was
     /// wiped from the database whole leaves no other trace.
     async fn outside_the_instance(&self) -> Result<Vec<Entry>, Halt> {
         let (store, family) = (&self.trust.store, self.chain.family.as_str());

@@ -31,7 +31,7 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Whether an instance was given up for this one. The genesis must say the same.
+    /// Whether `instance` is a sealed predecessor of this one. The genesis must say the same.
     pub fn has_sealed(&self, instance: Uuid) -> bool {
         instance != self.instance_id && self.succeeds.as_ref().is_some_and(|all| all.instances.contains_key(&instance))
     }
