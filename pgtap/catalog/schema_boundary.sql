@@ -18,13 +18,13 @@ select is_empty(
 select set_eq('select used from uses_of_chain where is_call', string_to_array(concat_ws(
     ' ',
     -- functions/chain/interface: write, read, verify and hold events.
-    '_stage_internal _stage_texts _operators_tenant _search _history_page _all_events',
+    '_stage_internal _stage_texts _operators_tenant _search _history_page _all_events _is_operators_event',
     '_attest _status_json _request_job _job_json _hold_resources _release_resources',
     -- The format's rule for where a shard starts.
     '_origin_hash',
     -- functions/chain/common: utilities that read none of the chain's tables.
     '_utc _digest _base64url _new_id _caller_has_role _is_read_committed _require_read_committed',
-    '_refuse_broken_rule _require_clear_units _require_durations'
+    '_refuse_broken_rule _require_clear_units _require_durations _parse_time'
 ), ' '), 'quarantine calls exactly these functions of chain');
 select set_eq(
     $$select used from uses_of_chain

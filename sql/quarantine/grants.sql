@@ -18,7 +18,9 @@ quarantine.upload_status,
 quarantine.reserve_part,
 quarantine.add_part,
 quarantine.cancel_upload,
-quarantine.report_damage
+quarantine.report_damage,
+quarantine.record_refused_download,
+quarantine.delete_matching
 to lazaretto_api;
 
 grant execute on function
@@ -29,6 +31,9 @@ quarantine.accept,
 quarantine.reject,
 quarantine.override,
 quarantine.rescan,
+quarantine.change,
+quarantine.usage,
+quarantine.tenant_policy,
 quarantine.delete
 to lazaretto_api, lazaretto_operator;
 
@@ -41,6 +46,7 @@ quarantine.settle,
 quarantine.defer,
 quarantine.requeue_unscanned,
 quarantine.expire,
+quarantine.delete_old_files,
 quarantine.claim_deletions,
 quarantine.finish_deletions
 to lazaretto_scanner;

@@ -45,6 +45,10 @@ comment on constraint retry_base_is_within_retry_cap on quarantine.policy is
 'retry_base must be at least a millisecond, and at most retry_cap';
 comment on constraint keep_times_are_not_negative on quarantine.policy is
 'a keep time cannot be negative';
+comment on constraint keep_files_is_1_second_to_100_years on quarantine.policy is
+'keep_files must be 1 second to 100 years, or forever';
+comment on constraint quotas_are_not_negative on quarantine.policy is
+'a quota cannot be negative';
 comment on constraint times_are_at_most_100_years on quarantine.policy is
 'no time can be longer than 100 years';
 
@@ -76,3 +80,5 @@ comment on constraint types_are_known_events_such_as_file_dot_uploaded on quaran
 'each type must be that of a file event, such as file.uploaded or file.scan_completed';
 comment on constraint only_a_tenant_endpoint_has_types on quarantine.webhooks is
 'an endpoint of the operators gets only chain.breached, so it takes no types';
+comment on constraint only_a_tenant_endpoint_has_a_family on quarantine.webhooks is
+'an endpoint of the operators gets only chain.breached, so it takes no family';

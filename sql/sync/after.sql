@@ -26,7 +26,8 @@ begin
         without_file as (
             select *, (kind, name) in (table chain.definitions except select kind, name from present where has_file)
                 as is_ours
-            from present where not has_file)
+            from present where not has_file
+        )
         -- One statement drops several views or functions, whichever way they depend on each other.
         select kind, string_agg(identity, ', ') as identities,
             (select string_agg(kind || ' ' || identity, ', ') from without_file where not is_ours) as not_ours

@@ -15,11 +15,7 @@ declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'audit');
     v_page jsonb;
 begin
-    -- Events name no folder, so a search could not be kept inside one.
-    if p_family = 'files' and v_caller.folders is not null then
-        raise exception 'an actor who is confined to folders cannot search the events of all files'
-            using errcode = 'LC002', hint = 'Ask for the history of one file.';
-    end if;
+    perform quarantine._require_family(v_caller, p_family);
     v_page := chain._search(p_family, v_caller.tenant, p_filter, p_cursor, p_limit);
     if p_family <> 'files' then
         return v_page;
@@ -30,5 +26,5 @@ begin
 end;
 $$;
 
-comment on function quarantine.search_events(text, jsonb, text, int, jsonb) is
+comment on function quarantine.search_events is
 'A page of the tenant''s chained events, newest first.';

@@ -4,7 +4,8 @@ create or replace function quarantine.create_ticket(
     p_types text[],
     p_max_files int,
     p_expires_in int,
-    p_caller jsonb
+    p_caller jsonb,
+    p_metadata jsonb default null
 )
 returns json
 language plpgsql
@@ -13,13 +14,15 @@ set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'upload');
-    v_limit bigint := quarantine._check_upload(jsonb_build_object('folder', coalesce(p_folder, '')), null, v_caller);
+    v_limit bigint := quarantine._check_upload(
+        jsonb_build_object('folder', coalesce(p_folder, ''), 'metadata', coalesce(p_metadata, '{}')), null, v_caller
+    );
     v_secret text := quarantine._new_secret('lzt_');
     v_ticket quarantine.tickets;
     v_rule text;
 begin
     insert into quarantine.tickets (
-        secret_sha256, key_id, tenant, actor, folder, max_bytes, types, max_files, expires_at
+        secret_sha256, key_id, tenant, actor, folder, max_bytes, types, max_files, expires_at, metadata
     )
     values (
         sha256(convert_to(v_secret, 'UTF8')),
@@ -30,7 +33,8 @@ begin
         least(p_max_bytes, v_limit),
         coalesce(p_types, '{}'),
         coalesce(p_max_files, 1),
-        now() + make_interval(secs => coalesce(p_expires_in, 900))
+        now() + make_interval(secs => coalesce(p_expires_in, 900)),
+        coalesce(p_metadata, '{}')
     )
     returning * into v_ticket;
 
@@ -46,6 +50,7 @@ begin
         'folder', v_ticket.folder,
         'max_bytes', v_ticket.max_bytes,
         'types', v_ticket.types,
+        'metadata', v_ticket.metadata,
         'max_files', v_ticket.max_files,
         'expires_at', chain._utc(v_ticket.expires_at)
     );

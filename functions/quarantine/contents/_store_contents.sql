@@ -6,7 +6,9 @@ returns void
 language plpgsql
 as $$
 declare
-    v_hold_traits text[] := (select hold_traits from quarantine.policy);
+    v_hold_traits text[] := (
+        select (quarantine._policy_of(tenant)).hold_traits from quarantine.files where id = p_file_id
+    );
 begin
     insert into quarantine.file_contents (file_id, items)
     select p_file_id, jsonb_agg(jsonb_build_object(

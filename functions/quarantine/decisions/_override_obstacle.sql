@@ -11,7 +11,7 @@ as $$
         when p_file.scan_status <> 'skipped' then 'it is ' || p_file.scan_status
         when quarantine._status_for(p_file.reason, policy) <> 'skipped' then 'policy blocks unscannable files'
     end
-    from quarantine.policy;
+    from quarantine._policy_of(p_file.tenant) as policy;
 $$;
 
 comment on function quarantine._override_obstacle is 'Why this person cannot override this file, or null if they can.';

@@ -1,6 +1,7 @@
 create or replace function quarantine._delete(
     p_file quarantine.files,
-    p_caller quarantine.caller
+    p_caller quarantine.caller,
+    p_cause text default null
 )
 returns void
 language plpgsql
@@ -13,6 +14,7 @@ begin
         deleted_by = p_caller.actor,
         name = null,
         folder = null,
+        metadata = '{}',
         declared_type = null,
         override_reason = null,
         review_reason = null,
@@ -30,7 +32,7 @@ begin
     if found then
         delete from quarantine.uploads where file_id = v_file.id;
         delete from quarantine.file_contents where file_id = v_file.id;
-        perform quarantine._stage_file_event(v_file, p_caller, 'file.deleted');
+        perform quarantine._stage_file_event(v_file, p_caller, 'file.deleted', jsonb_build_object('cause', p_cause));
         perform quarantine._stage_revocation(p_file, v_file, p_caller, 'deleted');
         perform quarantine._queue_deletion(v_file, 'deleted');
         update quarantine.deletions set folder_sha256 = sha256(convert_to(p_file.folder, 'UTF8'))

@@ -7,7 +7,7 @@ language plpgsql
 as $$
 begin
     insert into quarantine.deletions (object_key, file_id, cause, due_at, maybe_unwritten)
-    select object_key, p_file.id, p_cause, quarantine._removal_time(p_cause, now()), maybe_unwritten
+    select object_key, p_file.id, p_cause, quarantine._removal_time(p_file.tenant, p_cause, now()), maybe_unwritten
     from (
         select p_file.object_key, false
         union all

@@ -17,5 +17,5 @@ end;
 $$;
 
 comment on function quarantine.delete is
-'Erases a file''s name, folder, reasons and list of parts, and queues its bytes for removal. The row stays. '
+'Erases a file''s name, folder, metadata, reasons and list of parts, and queues its bytes for removal. The row stays. '
 'Repeating it changes nothing.';

@@ -24,6 +24,7 @@ begin
     -- Tickets stay for a day, so that a late upload is told "expired" and not "unknown".
     delete from quarantine.tickets where expires_at < now() - interval '1 day';
     delete from quarantine.links where expires_at < now();
+    delete from quarantine.refused_downloads where recorded_at < now() - interval '1 minute';
     -- Who downloaded a file is kept no longer than the events that say so.
     if v_purged_before is not null then
         delete from quarantine.downloads where ctid = any(array(

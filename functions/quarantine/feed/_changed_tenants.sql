@@ -1,6 +1,7 @@
 -- This reads the tenants of the new rows, so that a busy tenant does not wake the readers of every other.
 create or replace function quarantine._changed_tenants(
     p_since jsonb,
+    p_family text,
     out place jsonb,
     out tenants text[]
 )
@@ -21,7 +22,7 @@ begin
             concat_ws('/', instance_id, epoch, shard) as name,
             decode(p_since ->> name, 'hex') as pos,
             quarantine._position_seq(pos, 0) as seen
-        where family = 'files'
+        where family = p_family
     loop
         place := place || jsonb_build_object(v_head.name,
             encode(quarantine._shard_position(v_head.seq, v_head.hash), 'hex'));
@@ -30,7 +31,7 @@ begin
         elsif v_head.seq > v_head.seen and tenants is not null then
             tenants := tenants || array(
                 select distinct tenant::text from chain._all_events()
-                where (family, instance_id, epoch, shard) = ('files', v_head.instance_id, v_head.epoch, v_head.shard)
+                where (family, instance_id, epoch, shard) = (p_family, v_head.instance_id, v_head.epoch, v_head.shard)
                     and seq > v_head.seen and seq <= v_head.seq
             );
         end if;
@@ -38,6 +39,6 @@ begin
 end;
 $$;
 
-comment on function quarantine._changed_tenants(jsonb) is
+comment on function quarantine._changed_tenants is
 'The shards'' heads now (place), and the tenants with new events since an earlier call returned p_since. Null means '
 'that any tenant may be affected, as after a purge or a rollback.';

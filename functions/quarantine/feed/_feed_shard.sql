@@ -3,7 +3,8 @@ create or replace function quarantine._feed_shard(
     p_tenant text,
     p_head chain.heads,
     p_after bigint,
-    p_limit int
+    p_limit int,
+    p_all boolean
 )
 returns setof chain.events
 language plpgsql
@@ -15,12 +16,12 @@ begin
     return query
     select * from chain._all_events()
     where (instance_id, epoch, shard, tenant) = (p_head.instance_id, p_head.epoch, p_head.shard, p_tenant)
-        and event_type like 'file.%'
+        and (p_all or event_type like 'file.%')
         and seq > p_after and seq <= p_head.seq
     order by seq
     limit p_limit;
 end;
 $$;
 
-comment on function quarantine._feed_shard(text, chain.heads, bigint, int) is
-'A tenant''s next file events in one shard, archived or live.';
+comment on function quarantine._feed_shard is
+'A tenant''s next events in one shard, archived or live: all, or those about files.';

@@ -1,13 +1,13 @@
 -- It starts at the newest epoch that was purged, even if a hold kept older events, and
 -- after any epoch that lost a head in a breach.
-create or replace function quarantine._feed_start(p_tenant text)
+create or replace function quarantine._feed_start(p_tenant text, p_family text)
 returns text
 language sql
 stable
 as $$
     with starts as (
         select listed.rank, (listed.epoch).*, oldest.*
-        from quarantine._feed_epochs() as listed
+        from quarantine._feed_epochs(p_family) as listed
         cross join lateral (
             select
                 string_agg(quarantine._shard_position_at(heads, purged.through), '' order by heads.shard) as positions,
@@ -30,5 +30,5 @@ as $$
     limit 1;
 $$;
 
-comment on function quarantine._feed_start(text) is
+comment on function quarantine._feed_start is
 'The cursor from which the feed has no gaps. Null if there is none yet, as before genesis.';

@@ -1,5 +1,6 @@
 create or replace function quarantine.feed_news(
     p_since jsonb,
+    p_family text default null,
     out place jsonb,
     out tenants text[]
 )
@@ -9,7 +10,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 begin
-    select * into place, tenants from quarantine._changed_tenants(p_since);
+    select * into place, tenants from quarantine._changed_tenants(p_since, coalesce(p_family, 'files'));
 end;
 $$;
 

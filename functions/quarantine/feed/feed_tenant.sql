@@ -6,7 +6,7 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
 begin
-    return (quarantine._authorize(p_caller, 'read')).tenant;
+    return (quarantine._authorize(p_caller, null)).tenant;
 end;
 $$;
 

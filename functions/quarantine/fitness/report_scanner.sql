@@ -15,6 +15,7 @@ declare
     v_was_fit boolean := exists (
         select from quarantine.scanner_status as status where worker = p_worker and status.problem is null
     );
+    v_last_tenant text := (select last_tenant from quarantine.scanners where worker = p_worker);
 begin
     perform quarantine._correct_future_times();
     delete from quarantine.scanners where worker = p_worker or reported_at < now() - interval '1 day';
@@ -29,7 +30,7 @@ begin
                 select due_at from quarantine.files where bulk = kind and due_at <= now() order by due_at limit 1
             ) as oldest
         )),
-        unpacker
+        unpacker, v_last_tenant
     from jsonb_populate_record(null::quarantine.scanners, p_facts);
 
     select status.problem, status.fix, status.definitions_aging

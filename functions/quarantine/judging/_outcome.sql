@@ -27,6 +27,9 @@ begin
                 or quarantine._type_denied(
                     p_pass.media_type, p_pass.type_names, p_policy.allowed_types, p_policy.denied_types
                 )
+                or p_policy.allowed_types <> '{}' and quarantine._type_denied(
+                    p_pass.media_type, p_pass.type_names, (select allowed_types from quarantine.policy)
+                )
                 then 'file_type_denied'
             end
         );

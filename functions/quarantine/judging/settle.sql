@@ -12,7 +12,9 @@ set jit = off -- The cost of a disabled scan would trigger JIT.
 set plan_cache_mode = force_generic_plan -- Planning on each call would cost a large share of the call.
 as $$
 declare
-    v_policy quarantine.policy := (select policy from quarantine.policy);
+    v_tenant text;
+    v_policy_tenant text;
+    v_policy quarantine.policy;
     v_pass quarantine.pass;
     v_file quarantine.files;
     v_outcome record;
@@ -38,14 +40,23 @@ begin
                 hint = 'Give unfinished or missing, or else size_bytes, sha256, block_digests, media_type and answer.';
         end if;
         v_pass.media_type := lower(trim(split_part(v_pass.media_type, ';', 1)));
-        v_pass := quarantine._combine_parts(v_pass, v_policy.hold_traits);
 
         select * into v_file from quarantine.files
         where id = v_pass.file_id and claim_token = v_pass.token and generation = v_pass.generation and not final
             and id is distinct from v_last_judged
         for no key update;
 
+        v_tenant := v_file.tenant;
         if not found then
+            v_tenant := (select tenant from quarantine.files where id = v_pass.file_id);
+        end if;
+        if (v_tenant = v_policy_tenant) is not true then
+            v_policy := quarantine._policy_of(v_tenant);
+            v_policy_tenant := v_tenant;
+        end if;
+        v_pass := quarantine._combine_parts(v_pass, v_policy.hold_traits);
+
+        if v_file.id is null then
             outcome := quarantine._settle_recheck(v_pass, v_policy);
             reason := case when outcome <> 'stale' then 'recheck' end;
         else
@@ -71,6 +82,7 @@ begin
     if v_last_judged is not null then
         perform quarantine._record_verdicts(v_verdicts);
     end if;
+    perform quarantine._count_scan_time('[]'::jsonb || p_passes);
 end;
 $$;
 

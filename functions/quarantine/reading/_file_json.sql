@@ -8,19 +8,34 @@ stable
 as $$
 declare
     v_file quarantine.files := p_file;
+    v_holds json[] := array[]::json[];
+    v_expires_at timestamptz;
 begin
-    -- Anyone may have a ticket, so hide the staff's names and decisions.
+    -- Anyone may have a ticket, so hide the staff's names and decisions, and any hold.
     if p_caller.ticket_id is not null then
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
             'uploaded_by', p_file.submitter, 'overridden_at', null,
             'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null,
             'review_reason', null
         ));
+    else
+        if exists (select from quarantine.holds where released_at is null) then
+            v_holds := array(
+                select json_build_object('id', id, 'folder', folder, 'placed_at', chain._utc(placed_at))
+                from quarantine.files_on_hold join quarantine.holds on holds.id = hold_id
+                where files_on_hold.file_id = p_file.id
+                order by placed_at
+            );
+        end if;
+        if cardinality(v_holds) = 0 and p_file.deleted_at is null then
+            v_expires_at := p_file.created_at + (quarantine._policy_of(p_file.tenant)).keep_files;
+        end if;
     end if;
     return json_build_object(
         'id', v_file.id,
         'folder', v_file.folder,
         'name', v_file.name,
+        'metadata', v_file.metadata,
         'size_bytes', v_file.size_bytes,
         'sha256', encode(v_file.sha256, 'hex'),
         'media_type', v_file.media_type,
@@ -44,6 +59,8 @@ begin
         'reviewed_by', v_file.reviewed_by,
         'reviewed_at', chain._utc(v_file.reviewed_at),
         'acceptance_revoked_at', chain._utc(v_file.acceptance_revoked_at),
+        'holds', v_holds,
+        'expires_at', chain._utc(v_expires_at),
         'deleted_at', chain._utc(v_file.deleted_at)
     );
 end;

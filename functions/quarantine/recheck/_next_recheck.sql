@@ -1,4 +1,5 @@
 create or replace function quarantine._next_recheck(
+    p_tenant text,
     p_scanned_at timestamptz,
     p_checked_at timestamptz
 )
@@ -9,7 +10,7 @@ as $$
 begin
     return (
         select min(p_scanned_at + age)
-        from quarantine.policy, unnest(recheck_after) as age
+        from unnest((quarantine._policy_of(p_tenant)).recheck_after) as age
         where p_checked_at is null or p_scanned_at + age > p_checked_at
     );
 end;

@@ -13,7 +13,7 @@ begin
     select
         id, generation, scanned_at, p_checked_at,
         coalesce(p_pass.definitions, definitions), coalesce(p_pass.definitions_at, definitions_at), next_at
-    from unnest(p_files), quarantine._next_recheck(scanned_at, p_checked_at) as next_at
+    from unnest(p_files), quarantine._next_recheck(tenant, scanned_at, p_checked_at) as next_at
     where scan_status in ('clean', 'skipped') and backend = 'clamd' and next_at is not null;
 end;
 $$;

@@ -20,7 +20,7 @@ begin
     ));
 
     update quarantine.deletions
-    set queued_at = now(), due_at = quarantine._removal_time(cause, now())
+    set queued_at = now(), due_at = now()
     where object_key = any(array(
         select object_key from quarantine.deletions
         where due_at > v_future and queued_at > v_future and cause in ('deleted', 'failed', 'assembled')

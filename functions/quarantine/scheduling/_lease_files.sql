@@ -12,12 +12,16 @@ returns table (
     was_blocked boolean,
     alone boolean,
     part_keys text[],
-    part_sizes bigint[]
+    part_sizes bigint[],
+    tenant text,
+    leaves_a_slot boolean
 )
 language plpgsql
 as $$
+declare
+    v_previous text;
 begin
-    for file_id, token, generation, object_key, size_bytes, was_blocked, alone in
+    for file_id, token, generation, object_key, size_bytes, was_blocked, alone, tenant in
         with claimed as (
             update quarantine.files
             set claim_token = gen_random_uuid(),
@@ -27,11 +31,15 @@ begin
                 attempts = attempts + 1
             where id = any(p_file_ids)
             returning id, claim_token, files.generation, files.object_key, files.size_bytes, files.was_blocked,
-                attempts > 1
+                attempts > 1, files.tenant
         )
 
         select * from claimed order by array_position(p_file_ids, id)
     loop
+        if tenant is distinct from v_previous then
+            leaves_a_slot := quarantine._leaves_a_slot(tenant);
+            v_previous := tenant;
+        end if;
         part_keys := null;
         part_sizes := null;
         if object_key is null then

@@ -2,18 +2,12 @@ create or replace function quarantine._next_due(p_worker quarantine.capacity, p_
 language plpgsql
 as $$
 declare
-    v_live quarantine.due_file[] := quarantine._next_live_uploads(p_worker, p_limit);
+    v_live quarantine.due_file[] := quarantine._next_in_turn(p_worker, false, p_limit);
 begin
-    if cardinality(v_live) = p_limit then
+    if cardinality(v_live) = p_limit or p_worker.waiting <> '{}' then
         return v_live;
     end if;
-    return v_live || array(
-        select (id, attempts, size_bytes)::quarantine.due_file from quarantine.files
-        where bulk and quarantine._can_take(p_worker, files)
-        order by due_at, id
-        limit p_limit - cardinality(v_live)
-        for no key update skip locked
-    );
+    return v_live || quarantine._next_in_turn(p_worker, true, p_limit - cardinality(v_live));
 end;
 $$;
 

@@ -3,7 +3,9 @@ create or replace function quarantine.claim(
     p_slots int default 1,
     p_busy boolean default false,
     p_large_slots int default null,
-    p_ahead int default 0
+    p_ahead int default 0,
+    p_running jsonb default '{}',
+    p_waiting text[] default '{}'
 )
 returns table (
     file_id uuid,
@@ -16,7 +18,9 @@ returns table (
     large boolean,
     recheck boolean,
     part_keys text[],
-    part_sizes bigint[]
+    part_sizes bigint[],
+    tenant text,
+    leaves_a_slot boolean
 )
 language plpgsql
 security definer
@@ -46,7 +50,11 @@ begin
     end if;
 
     v_queue := quarantine._stop_at_suspect(quarantine._next_due(
-        (v_scanner.fit, p_busy is true, p_large_slots, v_scanner.queue_starts_at), v_slots + coalesce(p_ahead, 0)
+        (
+            v_scanner.fit, p_busy is true, p_large_slots, v_scanner.queue_starts_at, p_worker,
+            (select last_tenant from quarantine.scanners where worker = p_worker), p_running, p_waiting, v_slots > 0
+        ),
+        v_slots + coalesce(p_ahead, 0)
     ), v_policy.max_attempts);
     v_filled := quarantine._fill_slots(v_queue.before_it, v_slots, v_large_slots);
     v_ids := v_filled.ids || quarantine._take_ahead(v_filled.rest);
@@ -60,7 +68,7 @@ begin
         select
             leased.file_id, leased.token, leased.generation, leased.object_key, leased.size_bytes,
             was_blocked or not v_scanner.skips, leased.alone, quarantine._is_large(leased.size_bytes), false,
-            leased.part_keys, leased.part_sizes
+            leased.part_keys, leased.part_sizes, leased.tenant, leased.leaves_a_slot
         from quarantine._lease_files(v_ids, p_worker, v_policy.lease) as leased;
     end if;
 
@@ -69,9 +77,10 @@ begin
         when v_slots = 1 and v_ids = '{}' and p_busy is not true then 1
         else least(v_slots - cardinality(v_filled.ids) - 1, v_large_slots - v_filled.large)
     end;
-    if v_scanner.fit and v_queue.suspect is null and v_spare > 0 then
+    if v_scanner.fit and v_queue.suspect is null and v_spare > 0 and p_waiting = '{}' then
         return query
-        select due.*, true, false, quarantine._is_large(due.size_bytes), true, null::text[], null::bigint[]
+        select due.*, true, false, quarantine._is_large(due.size_bytes), true, null::text[], null::bigint[],
+            null::text, false
         from quarantine._claim_rechecks(p_worker, v_spare) as due;
     end if;
 end;
@@ -80,4 +89,6 @@ $$;
 comment on function quarantine.claim is
 'Claims due files for a fit worker, and ends those that are out of attempts. Files over 4 MiB get at most '
 'p_large_slots of its p_slots. Up to p_ahead more files, of 4 MiB in all, are claimed to start next. p_busy says that '
-'it is scanning other files. For a resumable upload, the worker reads part_keys and writes them to object_key.';
+'it is scanning other files, p_running for how many seconds by tenant, and p_waiting whose files it has claimed and '
+'not started. Files claimed beside those go before them. With leaves_a_slot, a file must not start in the last free '
+'slot while its tenant has another. For a resumable upload, the worker reads part_keys and writes them to object_key.';

@@ -8,28 +8,31 @@ language plpgsql
 stable
 as $$
 declare
-    -- Controls, line and paragraph separators, and the overrides that make "fdp.exe" read as "exe.pdf".
-    c_unprintable constant text := '[\x01-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e]';
     v_name text := p_declared ->> 'name';
     v_folder text := p_declared ->> 'folder';
-    v_limit bigint := (select max_upload_bytes from quarantine.policy);
+    v_limit bigint := (quarantine._policy_of(p_caller.tenant)).max_upload_bytes;
     v_folders text[] := p_caller.folders;
+    v_fixed_metadata jsonb;
     v_problem text := case
         when v_name ~ '[/\\]' or v_name in ('.', '..') then 'is a path'
-        when v_name ~ c_unprintable then 'holds a control character'
+        when not quarantine._is_printable(v_name) then 'holds a control character'
         when length(v_name) not between 1 and 255 then 'must have 1 to 255 characters'
     end;
 begin
     if p_caller.ticket_id is not null then
-        select least(max_bytes, v_limit), array[folder] into v_limit, v_folders
+        select least(max_bytes, v_limit), array[folder], metadata into v_limit, v_folders, v_fixed_metadata
         from quarantine.tickets
         where id = p_caller.ticket_id;
+    end if;
+
+    if p_declared -> 'metadata' <> '{}' then
+        perform quarantine._check_metadata(p_declared -> 'metadata');
     end if;
 
     if v_problem is not null then
         raise exception 'the name %', v_problem
             using errcode = 'LZ010', hint = 'Send the file''s own name, without any folder.';
-    elsif v_folder ~ c_unprintable or length(v_folder) not between 1 and 255 then
+    elsif not quarantine._is_printable(v_folder) or length(v_folder) not between 1 and 255 then
         raise exception 'the folder must have 1 to 255 characters, none of them a control character'
             using errcode = 'LZ011', hint = 'A folder is a label, such as case-1042.';
     elsif v_folder <> all(v_folders) and p_caller.ticket_id is not null then
@@ -38,6 +41,9 @@ begin
     elsif v_folder <> all(v_folders) and v_folder is not null then
         raise exception 'this folder is not open to the caller'
             using errcode = 'LZ006', hint = 'Name a folder from the actor''s folders claim.';
+    elsif not v_fixed_metadata @> (p_declared -> 'metadata') then
+        raise exception 'the upload ticket fixes the file''s metadata'
+            using errcode = 'LZ017', hint = 'Leave the metadata out, and the ticket''s is used.';
     elsif p_declared ->> 'sha256' !~ '^[0-9a-fA-F]{64}$' then
         raise exception 'the parameter sha256 is not 64 hexadecimal digits'
             using errcode = 'LZ030', hint = 'Send what sha256sum prints, or leave it out.';

@@ -7,15 +7,17 @@ language plpgsql
 as $$
 declare
     v_created record;
+    v_added record;
     v_files quarantine.files[] := array_fill(null::quarantine.files, array[cardinality(p_new_files)]);
     v_events quarantine.event[];
 begin
-    -- Idempotency keys and tickets are locked in sorted order, so that two batches cannot deadlock.
+    -- Idempotency keys, tickets and quotas are locked in sorted order, so that two batches cannot deadlock.
     for v_created in
         with created as (
             insert into quarantine.files (
                 id, tenant, folder, name, uploaded_by, submitter, idempotency_sha256, ticket_types, declared_size,
-                declared_sha256, declared_type, object_key, size_bytes, sha256, upload_state, due_at, bulk
+                declared_sha256, declared_type, object_key, size_bytes, sha256, upload_state, due_at, bulk,
+                metadata
             )
             select
                 new_file.id,
@@ -34,10 +36,11 @@ begin
                 decode(new_file.sha256, 'hex'),
                 case when object_key is null then 'receiving' else 'pending' end,
                 case when object_key is not null then now() end,
-                p_bulk_cause is not null
+                p_bulk_cause is not null,
+                coalesce(ticket.metadata, declared -> 'metadata', '{}')
             from unnest(p_new_files) as new_file
             left join lateral (
-                select folder, types from quarantine.tickets where id = (caller).ticket_id limit 1
+                select folder, types, metadata from quarantine.tickets where id = (caller).ticket_id limit 1
             ) as ticket on true
             order by (caller).tenant, idempotency_key collate "C", new_file.id
             on conflict (tenant, idempotency_sha256) where idempotency_sha256 is not null do nothing
@@ -59,6 +62,17 @@ begin
             case when (v_created.file).object_key is null then 'file.upload_started' else 'file.uploaded' end,
             jsonb_build_object('cause', p_bulk_cause)
         );
+    end loop;
+    for v_added in
+        select tenant, count(*) as files, sum(size_bytes)::bigint as bytes from unnest(v_files)
+        where id is not null group by tenant order by tenant
+    loop
+        -- An adopted object is stored already, and refusing it would lose it.
+        if p_bulk_cause = 'adopted' then
+            perform quarantine._share_quota(v_added.tenant, v_added.files, v_added.bytes, p_refuse => false);
+        else
+            perform quarantine._take_quota(v_added.tenant, v_added.files, v_added.bytes);
+        end if;
     end loop;
     perform quarantine._stage_events(v_events);
     return v_files;

@@ -11,10 +11,7 @@ language plpgsql
 as $$
 begin
     -- This is checked last, because a form may send its folder field after the file.
-    if p_caller.folders is not null and p_declared ->> 'folder' is null then
-        raise exception 'the actor may upload only to a folder'
-            using errcode = 'LZ006', hint = 'Name a folder from the actor token''s folders claim.';
-    end if;
+    perform quarantine._require_folder(p_caller, p_declared ->> 'folder');
     return (chain._new_id(), p_caller, p_declared, p_size_bytes, p_object_key, p_sha256, p_idempotency_key);
 end;
 $$;

@@ -8,17 +8,12 @@ stable
 as $$
 declare
     v_reader quarantine.caller := quarantine._service('webhooks');
-    v_page jsonb;
 begin
     if p_webhook.tenant is null then
         return quarantine._breach_page(p_after);
     end if;
     v_reader.tenant := p_webhook.tenant;
-    v_page := quarantine._feed_page(v_reader, p_after, 100)::jsonb;
-    return v_page || jsonb_build_object('items', array(
-        select item from jsonb_array_elements(v_page -> 'items') as item
-        where p_webhook.types = '{}' or item ->> 'type' = any(p_webhook.types)
-    ));
+    return quarantine._feed_page(v_reader, p_after, 100, p_webhook.family, p_webhook.types)::jsonb;
 end;
 $$;
 

@@ -15,6 +15,7 @@ set search_path = pg_catalog, pg_temp
 as $$
 #variable_conflict use_column
 declare
+    v_heads_of jsonb;
     v_heads jsonb;
     v_webhook quarantine.webhooks;
     v_page jsonb;
@@ -26,14 +27,17 @@ begin
     if not exists (select from quarantine.webhooks where paused_for is null and due_at <= now()) then
         return;
     end if;
-    v_heads := (quarantine._changed_tenants(null)).place;
-    perform quarantine._skip_quiet_webhooks(v_heads);
+    select jsonb_object_agg(family, (quarantine._changed_tenants(null, family)).place) into v_heads_of
+    from (select distinct coalesce(family, 'files') as family from quarantine.webhooks) as followed;
+    perform quarantine._skip_quiet_webhooks(key, value) from jsonb_each(v_heads_of);
 
     for v_webhook in
         select * from quarantine.webhooks
-        where paused_for is null and due_at <= now() and idle_at is distinct from v_heads
+        where paused_for is null and due_at <= now()
+            and idle_at is distinct from v_heads_of -> coalesce(family, 'files')
         for update skip locked
     loop
+        v_heads := v_heads_of -> coalesce(v_webhook.family, 'files');
         begin
             v_page := quarantine._webhook_page(v_webhook, v_webhook.cursor);
         exception when sqlstate 'LZ051' or data_exception then

@@ -16,7 +16,8 @@ select is_empty(format($$
 $$, :'good'), 'a cursor that is changed or cut anywhere is refused, and not taken for lost history');
 
 select is(
-    feed_test.refusal((quarantine._feed_events('other', 'now', 1)).next_cursor), 'LZ050', 'and so is another tenant''s'
+    feed_test.refusal((quarantine._feed_events('other', 'now', 1, null)).next_cursor), 'LZ050',
+    'and so is another tenant''s'
 );
 
 select * from finish();

@@ -12,7 +12,7 @@ select is_empty('select quarantine.claim_deletions()', 'a change to another sett
 select quarantine.set_policy('{"removing": true}');
 select isnt_empty('select quarantine.claim_deletions()', 'until an operator switches it on');
 select is(
-    (select count(*) from chain.staged where payload @> '{"type": "policy.changed", "data": {"removing": true}}'),
+    (select count(*) from chain.staged where tenant = 'default' and payload @> '{"data": {"removing": true}}'),
     1::bigint, 'which is an event'
 );
 

@@ -76,6 +76,7 @@ impl Server {
             let scanner = Arc::new(Scanner { name, config: config.clone(), db, store, unpackers, wakeups });
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
+            server.tasks.spawn(scan::housekeeping::delete_old_files(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::run(scanner, shutdown.clone()));
         }
         if runs(Role::Webhooks) {

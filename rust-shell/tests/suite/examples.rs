@@ -12,7 +12,7 @@ use crate::support::manual::{Page, read, root, shell};
 use crate::support::{Backend, Ran, Stack, eicar, lazaretto};
 
 /// Pages whose every `sh` block runs against one `lazaretto dev`, in this order, each page in a shell of its own.
-pub const ON_THE_DEVELOPMENT_STACK: [&str; 12] = [
+pub const ON_THE_DEVELOPMENT_STACK: [&str; 13] = [
     "docs/tutorial/first-files.md",
     "docs/tutorial/first-audit.md",
     "README.md",
@@ -20,6 +20,7 @@ pub const ON_THE_DEVELOPMENT_STACK: [&str; 12] = [
     "docs/how-to/follow-events.md",
     "docs/how-to/log-events.md",
     "docs/how-to/access.md",
+    "docs/how-to/tenants.md",
     "docs/how-to/audit.md",
     "docs/how-to/retention.md",
     "docs/how-to/psql.md",

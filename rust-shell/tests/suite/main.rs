@@ -39,6 +39,7 @@ mod runner;
 mod secret_files;
 mod soak;
 mod sql_parsers;
+mod tenants;
 mod tus;
 mod unpacker;
 mod uploads;

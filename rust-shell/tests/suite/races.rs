@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Postgres, Row, Transaction};
 
 use crate::support::api::id;
+use crate::support::sha256;
 use crate::support::{Backend, Stack};
 
 const FIT: &str = r#"'{
@@ -193,4 +194,45 @@ async fn a_rescan_and_the_removal_of_expired_bytes_exclude_each_other() {
             assert_eq!(race(&stack, removal, &rescan).await.1, "LZ026");
         }
     }
+}
+
+fn register(stack: &Stack, bytes: usize) -> String {
+    let (digest, caller) = (sha256(b""), json!({"key": sha256(stack.api.key.as_bytes())}));
+    format!(
+        "select outcome from quarantine.register(quarantine._object_key(), {bytes}, '{digest}', '{{}}', '{caller}')"
+    )
+}
+
+#[tokio::test]
+async fn two_uploads_cannot_share_the_last_room_in_a_quota() {
+    for (quota, bytes) in [(json!({"quota_files": 2}), 1), (json!({"quota_bytes": 1000}), 600)] {
+        let (stack, _) = with_a_pending_file().await;
+        stack.policy(quota).await;
+        assert_eq!(race(&stack, &register(&stack, bytes), &register(&stack, bytes)).await.1, "LZ016");
+        assert_eq!(stack.sql("select files from quarantine.usage()").await, "2");
+    }
+}
+
+#[tokio::test]
+async fn uploads_well_within_a_quota_do_not_wait_for_each_other() {
+    let (stack, _) = with_a_pending_file().await;
+    stack.policy(json!({"quota_files": 100, "quota_bytes": 1000})).await;
+    let mut first = stack.db.begin().await.unwrap();
+    let outcome = run(&mut first, &register(&stack, 1)).await;
+    assert_eq!(stack.sql(&format!("set local lock_timeout = '1s'; {}", register(&stack, 1))).await, outcome);
+    first.commit().await.unwrap();
+    assert_eq!(stack.sql("select files from quarantine.usage()").await, "3");
+}
+
+#[tokio::test]
+async fn a_hold_that_is_being_placed_stops_a_move_and_a_deletion_by_age() {
+    let (stack, file) = with_a_pending_file().await;
+    let move_to = |folder| format!(r#"select quarantine.change('{}', '{{"folder": "{folder}"}}')"#, id(&file));
+    stack.sql(&move_to("case-1")).await;
+    let hold = "select quarantine.place_hold('a lawsuit', p_folder => 'case-1')";
+    assert_eq!(race(&stack, hold, &move_to("case-2")).await.1, "LZ027");
+
+    stack.sql(r#"select quarantine.set_policy('{"keep_files": "1 second"}'), pg_sleep(1)"#).await;
+    stack.sql("select quarantine.release_hold(id) from quarantine.holds").await;
+    assert_eq!(race(&stack, hold, "select quarantine.delete_old_files()").await.1, "0");
 }

@@ -1,6 +1,6 @@
 //! Webhooks, from the real binary to receivers on loopback.
 
-mod endpoints;
+pub mod endpoints;
 mod python;
 
 use std::collections::BTreeMap;

@@ -21,7 +21,10 @@ select
     upload_ttl,
     recheck_after,
     recheck_burst,
-    hold_traits
+    hold_traits,
+    keep_files,
+    quota_bytes,
+    quota_files
 from quarantine.policy;
 
 comment on view quarantine.current_policy is

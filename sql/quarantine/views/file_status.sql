@@ -39,7 +39,8 @@ select
     case when not removal_pending then bytes_removed_at end as bytes_removed_at,
     object_key,
     review_reason,
-    part
+    part,
+    metadata
 from quarantine.files;
 
 comment on view quarantine.file_status is

@@ -15,7 +15,8 @@ select
     case when failures > 0 and paused_for is null then due_at end as retry_at,
     cursor,
     failing_cursor,
-    created_at
+    created_at,
+    family
 from quarantine.webhooks;
 
 comment on view quarantine.webhook_list is

@@ -15,6 +15,7 @@ mod long_transaction;
 mod rechecks;
 mod resumable;
 mod scale;
+mod tenants;
 mod uploads;
 
 use anyhow::Result;
@@ -43,6 +44,8 @@ pub enum Scenario {
     Scale,
     /// Small uploads behind huge ones
     HugeFiles,
+    /// One tenant's upload behind another's work, and claims among many tenants
+    Tenants,
     /// Resumable uploads
     Tus,
     /// Resumable uploads and downloads on MinIO
@@ -87,6 +90,7 @@ impl Scenario {
             Self::Decisions => decisions::run(site, report).await,
             Self::Scale => scale::run(site, report).await,
             Self::HugeFiles => latency::beside_huge_files(site, report).await,
+            Self::Tenants => tenants::run(site, report).await,
             Self::Tus => resumable::run(site, report).await,
             Self::MinioTransfers => resumable::run(site, report).await.and(download::on_minio(site, report).await),
             Self::Rechecks => rechecks::run(site, report).await,

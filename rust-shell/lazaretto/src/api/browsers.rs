@@ -44,6 +44,10 @@ pub struct TicketRequest {
     /// How many files it takes, up to 1000 [default: 1]
     #[arg(long)]
     max_files: Option<i32>,
+    /// The metadata that its files get. Their uploader can add none
+    #[arg(skip)]
+    #[schema(value_type = Option<std::collections::BTreeMap<String, String>>)]
+    pub metadata: Option<Value>,
     /// How many seconds it works, up to a day [default: 900]
     #[arg(long)]
     expires_in: Option<i32>,
@@ -59,9 +63,10 @@ pub async fn create_ticket(
     Caller(caller): Caller,
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), Problem> {
-    let TicketRequest { folder, max_bytes, types, max_files, expires_in } =
+    let TicketRequest { folder, max_bytes, types, max_files, metadata, expires_in } =
         small_json(body, r#"{"folder": "case-1042"}"#).await?;
-    let ticket = callers::create_ticket(&api.db, &folder, max_bytes, types, max_files, expires_in, &caller).await?;
+    let ticket =
+        callers::create_ticket(&api.db, &folder, max_bytes, types, max_files, expires_in, &caller, metadata).await?;
     Ok((StatusCode::CREATED, Json(ticket)))
 }
 

@@ -7,8 +7,8 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
@@ -16,6 +16,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use uuid::Uuid;
 
+use super::csv::{self, FormatParams};
 use super::extract::{Caller, Id, Params};
 use super::schemas::{Attestation, ChainStatus, Events, Job, QueuedJob};
 use super::{Api, Problem};
@@ -60,16 +61,34 @@ struct Search {
 
 /// Search the tenant's events, newest first
 #[utoipa::path(
-    get, path = "/v1/chain/{family}/events", tag = "chain", params(Family, Search),
-    responses((status = 200, description = "A page of events", body = Events)),
+    get, path = "/v1/chain/{family}/events", tag = "chain", params(Family, Search, FormatParams),
+    responses((
+        status = 200, description = "A page of events", content((Events = "application/json"), (String = "text/csv")),
+    )),
 )]
 async fn search(
     State(api): State<Api>,
     Caller(caller): Caller,
     Family(family): Family,
     Params(search): Params<Search>,
-) -> Result<Json<Value>, Problem> {
-    Ok(Json(events::search(&api.db, &family, json!(search), search.cursor.as_deref(), search.limit, &caller).await?))
+    uri: Uri,
+) -> Result<Response, Problem> {
+    if csv::is_wanted(&uri)? {
+        return search_as_csv(api, family, json!(search), caller).await;
+    }
+    let page =
+        events::search::<Value>(&api.db, &family, json!(search), search.cursor.as_deref(), search.limit, &caller);
+    Ok(Json(page.await?).into_response())
+}
+
+pub async fn search_as_csv(api: Api, family: String, filter: Value, caller: Value) -> Result<Response, Problem> {
+    let columns =
+        &["occurred_at", "type", "actor", "resource", "event_id", "received_at", "submitter", "anchored", "payload"];
+    csv::export("events", columns, move |cursor| {
+        let (db, family, filter, caller) = (api.db.clone(), family.clone(), filter.clone(), caller.clone());
+        async move { events::search(&db, &family, filter, cursor.as_deref(), csv::PAGE, &caller).await }
+    })
+    .await
 }
 
 /// List a file's events, oldest first

@@ -55,7 +55,8 @@ pub async fn content(
     method: Method,
     request_headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    serve(&api, |headers_only| files::open(&api.db, id, headers_only, &caller), params, method, request_headers).await
+    let open = |headers_only| files::open(&api.db, id, headers_only, &caller);
+    serve(&api, open, (Some(id), &caller), params, method, request_headers).await
 }
 
 /// Download a file through a link, with no key
@@ -71,13 +72,16 @@ pub async fn linked(
     request_headers: HeaderMap,
 ) -> Result<Response, Problem> {
     let digest = Sha256::digest(path.iter().flatten().next().map_or("", |(_, secret)| secret));
-    Shares::enter(&api, &serde_json::json!({"link": hex::encode(digest)})).await?;
-    serve(&api, |headers_only| files::open_link(&api.db, &digest, headers_only), params, method, request_headers).await
+    let link = serde_json::json!({"link": hex::encode(digest)});
+    Shares::enter(&api, &link).await?;
+    let open = |headers_only| files::open_link(&api.db, &digest, headers_only);
+    serve(&api, open, (None, &link), params, method, request_headers).await
 }
 
 async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
     api: &Api,
     open: impl Fn(bool) -> Open,
+    (id, credential): (Option<Uuid>, &serde_json::Value),
     params: ContentParams,
     method: Method,
     request_headers: HeaderMap,
@@ -87,7 +91,11 @@ async fn serve<Open: Future<Output = sqlx::Result<Opened>>>(
     // Opening a file records a download. So memory and the range are checked first, since either may be refused.
     let mut reserved = shares.reserve_outgoing(if method == Method::HEAD { 0 } else { store::BLOCK }).await?;
     let ranged = request_headers.contains_key(header::RANGE);
-    let mut file = open(ranged || method == Method::HEAD).await?;
+    let opened = open(ranged || method == Method::HEAD).await;
+    if opened.as_ref().is_err_and(|problem| problem.code() == "file_blocked") && method != Method::HEAD {
+        shares.in_turn(files::record_refused_download(&api.db, id, credential)).await?;
+    }
+    let mut file = opened?;
     let (size, etag) = (file.size_bytes as u64, format!("\"{}\"", file.sha256));
     let (status, range, content_range) = match headers::wanted(&request_headers, size, &etag) {
         Wanted::Whole => (StatusCode::OK, 0..size, None),

@@ -1,13 +1,14 @@
 //! Accept, reject, rescan, override and delete.
 
+use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, Uri};
 use serde::Deserialize;
 
-use super::extract::{Caller, Id, IfMatch, small_json};
+use super::extract::{Caller, Id, IfMatch, Meta, Params, small_json};
 use super::{Api, Problem};
-use crate::db::quarantine::files::{self, File};
+use crate::db::quarantine::files::{self, Deleted, File, Filter};
 
 /// Accept the document in a viewable file
 #[utoipa::path(
@@ -85,4 +86,31 @@ pub async fn scan_override(
 pub async fn delete(State(api): State<Api>, caller: Caller, id: Id, revision: IfMatch) -> Result<StatusCode, Problem> {
     files::delete(&api.db, id.0, revision.0, &caller.0).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DryRun {
+    /// Nothing is deleted unless this is `false`
+    dry_run: Option<bool>,
+}
+
+/// Delete the files that match a filter, or count them
+///
+/// It takes the filters of the list, `meta.KEY=value` among them, and up to 1000 files a request.
+#[utoipa::path(
+    delete, path = "/v1/files", tag = "decisions", params(Filter, DryRun),
+    responses((status = 200, description = "What was deleted, or would be", body = Deleted)),
+)]
+pub async fn delete_matching(
+    State(api): State<Api>,
+    Caller(caller): Caller,
+    Meta(metadata): Meta,
+    uri: Uri,
+) -> Result<Json<Deleted>, Problem> {
+    // Here an empty value counts, since a filter that fell away would delete more.
+    let Params::<Filter>(filter) = Params::read(&uri, |key, _| key != "dry_run")?;
+    let Params(DryRun { dry_run }) = Params::read(&uri, |key, _| key == "dry_run")?;
+    let (wanted, dry_run) = (filter.with(&metadata), dry_run != Some(false));
+    Ok(Json(files::delete_matching(&api.db, wanted, dry_run, filter.cursor, filter.limit, &caller).await?))
 }

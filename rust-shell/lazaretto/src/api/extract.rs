@@ -10,12 +10,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use url::form_urlencoded;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
 use super::shares::Shares;
 use super::{ACTOR_HEADER, Api, Problem};
+use crate::db::quarantine::files::Metadata;
 
+/// What a key of the metadata starts with in a query, a form and tus.
+pub const META: &str = "meta.";
 const LARGEST_JSON_BODY: usize = 64 << 10;
 const LONGEST_WAIT: f64 = 60.0;
 /// These routes may wait long, and their calls are batched or read one row, so they need no turn (see `shares`).
@@ -64,23 +68,51 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
     }
 }
 
-/// The query string. A parameter with no value is left out, but for `folder`: that filter must never fall away.
+/// The query string, without the pairs that `Meta` reads. A parameter with no value is left out, but for `folder`: that
+/// filter must never fall away.
 pub struct Params<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Params<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        let query = parts.uri.query().unwrap_or_default();
-        if percent_encoding::percent_decode_str(query).decode_utf8().is_err() {
-            return Err(Problem::invalid_parameter("The query is not percent-encoded UTF-8."));
-        }
-        let is_empty =
-            |pair: &str| pair.split_once('=').is_some_and(|(key, value)| value.is_empty() && key != "folder");
-        let given: Vec<&str> = query.split('&').filter(|pair| !is_empty(pair)).collect();
-        let uri: Uri = format!("/?{}", given.join("&")).parse().map_err(Problem::internal)?;
+        Self::read(&parts.uri, |key, value| !value.is_empty() || key == "folder")
+    }
+}
+
+impl<T: DeserializeOwned> Params<T> {
+    /// From the pairs that `counts`.
+    pub fn read(uri: &Uri, counts: impl Fn(&str, &str) -> bool) -> Result<Self, Problem> {
+        let given = pairs(uri)?.filter(|(key, value)| !key.starts_with(META) && counts(key, value));
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        let uri: Uri = format!("/?{query}").parse().map_err(Problem::internal)?;
         let Query(params) = Query::try_from_uri(&uri).map_err(|error| Problem::invalid_parameter(error.body_text()))?;
         Ok(Self(params))
+    }
+}
+
+/// The `meta.KEY=value` pairs in the query.
+pub struct Meta(pub Metadata);
+
+impl<S: Send + Sync> FromRequestParts<S> for Meta {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let mut metadata = Metadata::new();
+        for (key, value) in pairs(&parts.uri)? {
+            if key.strip_prefix(META).and_then(|key| metadata.insert(key.to_owned(), value.into())).is_some() {
+                return Err(Problem::invalid_parameter("A key of the metadata is given twice."));
+            }
+        }
+        Ok(Self(metadata))
+    }
+}
+
+fn pairs(uri: &Uri) -> Result<form_urlencoded::Parse<'_>, Problem> {
+    let query = uri.query().unwrap_or_default();
+    match percent_encoding::percent_decode_str(query).decode_utf8() {
+        Ok(_) => Ok(form_urlencoded::parse(query.as_bytes())),
+        Err(_) => Err(Problem::invalid_parameter("The query is not percent-encoded UTF-8.")),
     }
 }
 

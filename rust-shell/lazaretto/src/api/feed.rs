@@ -13,7 +13,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use self::watcher::FeedWatcher;
+use self::watcher::Watchers;
 use super::extract::{Caller, Params, Wait};
 use super::schemas::FeedEvent;
 use super::shares::Shares;
@@ -24,7 +24,7 @@ use crate::db::quarantine::events;
 const SHORTEST_SEARCH: Duration = Duration::from_secs(1);
 
 pub fn router() -> OpenApiRouter<Api> {
-    OpenApiRouter::new().routes(routes!(events)).layer(Extension(FeedWatcher::default()))
+    OpenApiRouter::new().routes(routes!(events)).layer(Extension(Watchers::default()))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -33,6 +33,8 @@ pub fn router() -> OpenApiRouter<Api> {
 pub struct FeedParams {
     /// A cursor, `start` or `now`
     after: Option<String>,
+    /// All of the tenant's events in this family, in place of those about files. It takes the scope `audit`
+    family: Option<String>,
     limit: Option<i32>,
     /// The most seconds, up to 60, to hold the answer for an event
     #[param(value_type = Option<f64>, minimum = 0)]
@@ -48,30 +50,31 @@ pub struct FeedPage {
     more: bool,
 }
 
-/// Read the tenant's file events from a cursor
+/// Read the tenant's events from a cursor
 #[utoipa::path(
     get, path = "/v1/events", tag = "files", params(FeedParams),
     responses((status = 200, description = "Events, and the cursor to go on from", body = FeedPage)),
 )]
 pub async fn events(
     State(api): State<Api>,
-    Extension(watcher): Extension<FeedWatcher>,
+    Extension(watchers): Extension<Watchers>,
     Caller(caller): Caller,
-    Params(FeedParams { mut after, limit, wait: Wait(wait) }): Params<FeedParams>,
+    Params(FeedParams { mut after, family, limit, wait: Wait(wait) }): Params<FeedParams>,
 ) -> Result<Json<FeedPage>, Problem> {
     let (started, shares) = (Instant::now(), Shares::current());
     loop {
         // Taken before the read, so that an event which comes during the read still wakes us.
-        let version = watcher.version();
+        let version = watchers.version(family.as_deref());
         let events::FeedPage { page, tenant } =
-            shares.in_turn(events::feed(&api.db, after.as_deref(), limit, &caller)).await?;
+            shares.in_turn(events::feed(&api.db, after.as_deref(), limit, &caller, family.as_deref())).await?;
         let page: FeedPage = serde_json::from_str(page.get()).map_err(Problem::internal)?;
         let longest = if page.more { wait.max(SHORTEST_SEARCH) } else { wait };
         if !page.items.is_empty() || started.elapsed() >= longest || api.shutdown.is_cancelled() {
             return Ok(Json(page));
         }
         if !page.more {
-            let changes = timeout_at(started + wait, watcher.changes_for(&tenant, version, &api.db));
+            let changes =
+                timeout_at(started + wait, watchers.changes_for(family.as_deref(), &tenant, version, &api.db));
             let Some(Ok(changes)) = api.shutdown.run_until_cancelled(changes).await else { return Ok(Json(page)) };
             changes?;
         }

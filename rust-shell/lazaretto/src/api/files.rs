@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,11 +14,29 @@ use tokio::time::{Instant, timeout_at};
 use utoipa::IntoParams;
 use uuid::Uuid;
 
-use super::extract::{Caller, Id, Params, Wait};
+use super::csv::{self, FormatParams};
+use super::extract::{Caller, Id, Meta, Params, Wait};
 use super::schemas::Downloaders;
 use super::{Api, Problem};
 use crate::db::quarantine::files::{self, File, Filter, Page, Paging};
 
+const CSV_COLUMNS: [&str; 15] = [
+    "id",
+    "created_at",
+    "folder",
+    "name",
+    "metadata",
+    "size_bytes",
+    "sha256",
+    "media_type",
+    "upload_state",
+    "scan_status",
+    "reason",
+    "viewable",
+    "review_status",
+    "uploaded_by",
+    "expires_at",
+];
 const FIRST_POLL: Duration = Duration::from_millis(50);
 const SLOWEST_POLL: Duration = Duration::from_millis(500);
 
@@ -48,18 +66,33 @@ pub async fn show(
 }
 
 /// List files, newest first
+///
+/// `meta.KEY=value` lists only files with that metadata, and may be given for several keys.
 #[utoipa::path(
-    get, path = "/v1/files", tag = "files", params(Filter),
-    responses((status = 200, description = "A page of files", body = Page)),
+    get, path = "/v1/files", tag = "files", params(Filter, FormatParams),
+    responses((
+        status = 200, description = "A page of files, by default 50",
+        content((Page = "application/json"), (String = "text/csv")),
+    )),
 )]
 pub async fn list(
     State(api): State<Api>,
     Caller(caller): Caller,
-    Params(filter): Params<Filter>,
-) -> Result<Json<Page>, Problem> {
-    let Filter { folder, scan_status, review_status, sha256, cursor, limit } = &filter;
-    let [folder, scan, review, sha256] = [folder, scan_status, review_status, sha256].map(Option::as_deref);
-    Ok(Json(files::list(&api.db, folder, scan, review, sha256, *cursor, *limit, &caller).await?))
+    Meta(metadata): Meta,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let Params::<Filter>(filter) =
+        Params::read(&uri, |key, value| key == "folder" || key != "format" && !value.is_empty())?;
+    let wanted = filter.with(&metadata);
+    if !csv::is_wanted(&uri)? {
+        return Ok(Json(files::list(&api.db, wanted, filter.cursor, filter.limit, &caller).await?).into_response());
+    }
+    csv::export("files", &CSV_COLUMNS, move |cursor| {
+        let (db, wanted, caller) = (api.db.clone(), wanted.clone(), caller.clone());
+        let cursor = cursor.and_then(|cursor| cursor.parse().ok()).or(filter.cursor);
+        async move { Ok(serde_json::json!(files::list(&db, wanted, cursor, csv::PAGE, &caller).await?)) }
+    })
+    .await
 }
 
 /// List the parts inside a file

@@ -1,4 +1,4 @@
-//! Reads a multipart form with one file part, and optionally the fields name, folder, size and sha256.
+//! Reads a multipart form with one file part, and optionally the fields name, folder, size, sha256 and meta.KEY.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,6 +10,7 @@ use axum::http::{StatusCode, header};
 use futures::{StreamExt, stream};
 
 use super::Problem;
+use super::extract::META;
 use super::headers::own_name;
 use crate::db::quarantine::uploads::Declared;
 use crate::store::Writer;
@@ -46,16 +47,21 @@ pub async fn copy(request: Request, declared: &mut Declared, writer: &mut Writer
             }
             continue;
         }
+        let (key, mut pair) = (field.name().and_then(|name| name.strip_prefix(META)).map(str::to_owned), None);
         let label = match field.name() {
             Some("name") => &mut declared.name,
             Some("folder") => &mut declared.folder,
             Some("size") => &mut declared.size,
             Some("sha256") => &mut declared.sha256,
+            _ if key.is_some() => &mut pair,
             _ => continue,
         };
         let value = field.bytes().await.map_err(unreadable)?;
         let value = String::from_utf8(value.into()).map_err(|_| broken("a field is not UTF-8"))?;
         *label = label.take().or((!value.is_empty()).then_some(value));
+        if let Some((key, value)) = key.zip(pair) {
+            declared.metadata.entry(key).or_insert(value);
+        }
     }
 
     let file_name = file_name.ok_or_else(|| {

@@ -7,6 +7,7 @@ pub mod chain;
 mod connections;
 pub(crate) mod content;
 mod credentials;
+pub(crate) mod csv;
 pub(crate) mod decisions;
 pub mod extract;
 mod feed;
@@ -14,6 +15,7 @@ mod files;
 pub mod form;
 pub mod headers;
 mod health;
+mod labels;
 mod linger;
 mod openapi;
 mod problem;
@@ -21,6 +23,7 @@ pub mod refusals;
 pub mod schemas;
 mod server;
 pub(crate) mod shares;
+mod tenant;
 pub mod tus;
 pub(crate) mod upload;
 
@@ -95,8 +98,10 @@ impl Api {
 /// A process without the API role still answers for its health and metrics.
 pub fn router(config: &Config, api: Option<Api>, console: Router, health: Health) -> Router {
     let operations = OpenApiRouter::new()
-        .routes(routes!(upload::upload, files::list))
-        .routes(routes!(files::show, decisions::delete))
+        .routes(routes!(upload::upload, files::list, decisions::delete_matching))
+        .routes(routes!(files::show, labels::change, decisions::delete))
+        .routes(routes!(tenant::usage))
+        .routes(routes!(tenant::policy))
         .routes(routes!(files::contents))
         .routes(routes!(files::downloaders))
         .routes(routes!(content::content))

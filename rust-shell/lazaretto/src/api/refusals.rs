@@ -16,6 +16,8 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ013", 413, "file_too_large"),
     ("LZ014", 422, "idempotency_conflict"),
     ("LZ015", 422, "invalid_reason"),
+    ("LZ016", 403, "quota_exceeded"),
+    ("LZ017", 422, "invalid_metadata"),
     ("LZ020", 404, "file_not_found"),
     ("LZ021", 409, "file_not_ready"),
     ("LZ022", 409, "file_blocked"),

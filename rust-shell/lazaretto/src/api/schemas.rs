@@ -1,5 +1,7 @@
 //! For the OpenAPI document: the shapes of bodies that pass through the shell untyped. schemathesis keeps them true.
 
+use std::collections::BTreeMap;
+
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
@@ -38,8 +40,29 @@ pub struct Ticket {
     pub folder: String,
     pub max_bytes: u64,
     pub types: Vec<String>,
+    pub metadata: BTreeMap<String, String>,
     pub max_files: u32,
     pub expires_at: String,
+}
+
+#[derive(ToSchema)]
+pub struct Changes {
+    #[schema(nullable = false)]
+    pub name: Option<String>,
+    /// Null takes the file out of its folder.
+    pub folder: Option<String>,
+    /// Merged into the file's. A null removes a key.
+    pub metadata: Option<BTreeMap<String, Option<String>>>,
+}
+
+#[derive(ToSchema)]
+pub struct Usage {
+    pub tenant: String,
+    pub files: u64,
+    pub bytes: u64,
+    /// Null if there is no such quota.
+    pub quota_files: Option<u64>,
+    pub quota_bytes: Option<u64>,
 }
 
 #[derive(ToSchema)]
@@ -60,12 +83,19 @@ pub struct Downloader {
 #[derive(ToSchema)]
 pub struct FeedEvent {
     pub id: Uuid,
-    pub r#type: String,
+    pub r#type: Option<String>,
     pub timestamp: String,
-    pub actor: String,
-    pub file_id: Uuid,
-    #[schema(value_type = Object)]
+    pub actor: Option<String>,
+    /// Only without `family`.
+    pub file_id: Option<Uuid>,
+    #[schema(value_type = Option<Object>)]
     pub data: (),
+    /// These four only with `family`.
+    pub family: Option<String>,
+    pub resource: Option<String>,
+    pub submitter: Option<String>,
+    #[schema(value_type = Option<Object>)]
+    pub payload: (),
     pub cursor: String,
 }
 

@@ -71,7 +71,7 @@ fn answer(upload: Resumable, status: StatusCode) -> Response {
     params(
         TusVersion,
         ("Upload-Length" = u64, Header),
-        ("Upload-Metadata" = Option<String>, Header, description = "May have filename, folder, filetype and sha256"),
+        ("Upload-Metadata" = Option<String>, Header, description = "filename, folder, filetype, sha256, meta.KEY"),
     ),
     responses((status = 201, description = "`Location` is the upload's URL, which ends in the file's id")),
 )]

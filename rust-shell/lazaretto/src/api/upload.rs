@@ -10,12 +10,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use utoipa::IntoParams;
 
-use super::extract::{Caller, Params, Wait, content_length, text_header};
+use super::extract::{Caller, Meta, Params, Wait, content_length, text_header};
 use super::files::until_final;
 use super::schemas::{Binary, UploadForm};
 use super::shares::Shares;
 use super::{Api, Problem, form};
-use crate::db::quarantine::files::{self, File};
+use crate::db::quarantine::files::{self, File, Metadata};
 use crate::db::quarantine::uploads::{Admitted, Declared, Registered, Registration};
 use crate::store::Writer;
 
@@ -36,9 +36,13 @@ pub struct UploadParams {
     #[param(value_type = Option<f64>, minimum = 0)]
     #[serde(default)]
     wait: Wait,
+    #[serde(skip)]
+    metadata: Metadata,
 }
 
 /// Upload a file
+///
+/// `meta.KEY=value`, in the query or as a field of the form, gives it metadata.
 #[utoipa::path(
     post, path = "/v1/files", tag = "files",
     params(UploadParams, ("Idempotency-Key" = Option<String>, Header, description = "Makes a retry harmless")),
@@ -49,18 +53,26 @@ pub async fn upload(
     State(api): State<Api>,
     Caller(caller): Caller,
     Params(params): Params<UploadParams>,
+    Meta(metadata): Meta,
     request: Request,
 ) -> Result<Response, Problem> {
-    let (file, replayed) = take(&api, &caller, params, request).await?;
+    let (file, replayed) = take(&api, &caller, UploadParams { metadata, ..params }, request).await?;
     let replayed = replayed.then_some([(HeaderName::from_static("idempotent-replayed"), "true")]);
     Ok((StatusCode::CREATED, [(header::LOCATION, format!("/v1/files/{}", file.id))], replayed, file).into_response())
 }
 
 /// The file, after any wait for its verdict, and whether it had been uploaded before.
 pub async fn take(api: &Api, caller: &Value, params: UploadParams, request: Request) -> Result<(File, bool), Problem> {
-    let UploadParams { name, folder, sha256, size, wait } = params;
-    let declared =
-        Declared { name, folder: folder.filter(|folder| !folder.is_empty()), sha256, size, ..Declared::default() };
+    let UploadParams { name, folder, sha256, size, wait, mut metadata } = params;
+    metadata.retain(|_, value| !value.is_empty());
+    let declared = Declared {
+        name,
+        folder: folder.filter(|folder| !folder.is_empty()),
+        sha256,
+        size,
+        metadata,
+        ..Declared::default()
+    };
     let settled = api.wakeups.settled.subscribe();
     let shares = Shares::current();
     shares.end_turn();

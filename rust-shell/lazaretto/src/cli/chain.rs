@@ -44,6 +44,9 @@ enum Command {
         family: Family,
         #[command(flatten)]
         filter: Filter,
+        /// Write every match as CSV
+        #[arg(long)]
+        csv: bool,
     },
     /// Show the status of one family or of all, and exit 1 unless it passes
     Status {
@@ -104,11 +107,11 @@ struct Filter {
 pub async fn run(Options { command, mut connection }: Options, global: &Global) -> Result<ExitCode> {
     match command {
         Command::Log { family, file } => log(&connection.client()?, &family, file.as_deref(), global).await?,
-        Command::Search { family, mut filter } => {
+        Command::Search { family, mut filter, csv } => {
             filter.by = filter.by.or_else(|| connection.take_actor_name());
             let client = connection.client()?;
-            let page = client.json(client.request(Method::GET, &family.events()).query(&filter)).await?;
-            print_events(&page, global)?;
+            let search = client.request(Method::GET, &family.events()).query(&filter);
+            if csv { client.print_csv(search).await? } else { print_events(&client.json(search).await?, global)? }
         }
         Command::Status { family } => return status(&connection.client()?, family, global).await,
         Command::Verify { family, r#loop } => return verify(&connection.client()?, &family, &r#loop, global).await,

@@ -1,5 +1,6 @@
 //! The command line's side of the HTTP API.
 
+use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -121,6 +122,22 @@ impl Client {
                 return Ok(items.into());
             }
         }
+    }
+
+    /// Copies the whole of a search to standard output.
+    pub async fn print_csv(&self, search: RequestBuilder) -> Result<()> {
+        let (mut response, mut out) = (self.send(search.query(&[("format", "csv")])).await?, std::io::stdout());
+        if out.is_terminal() {
+            return Ok(response.text().await?.lines().try_for_each(super::output::line)?);
+        }
+        while let Some(chunk) = response.chunk().await? {
+            out.write_all(&chunk)?;
+        }
+        Ok(out.flush()?)
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value> {
+        self.json(self.request(Method::GET, path)).await
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

@@ -21,6 +21,9 @@ pub struct Options {
     /// Begin after this cursor, or at start or now
     #[arg(long, default_value = "start", value_name = "CURSOR")]
     after: String,
+    /// All of the tenant's events in this family, in place of those about files. The key needs the scope audit
+    #[arg(long)]
+    family: Option<String>,
     /// Keep the cursor in this file. Once it exists, it counts in place of --after
     #[arg(long, value_name = "FILE")]
     cursor_file: Option<PathBuf>,
@@ -45,7 +48,9 @@ pub(super) async fn run(options: Options, global: &Global) -> Result<()> {
     let mut wait = 0;
     loop {
         let request = client.request(Method::GET, &format!("/v1/events?limit=1000&wait={wait}"));
-        let request = request.query(&[("after", &cursor)]).timeout(Duration::from_secs(LONGEST_WAIT * 2));
+        let request = request
+            .query(&[("after", Some(&cursor)), ("family", options.family.as_ref())])
+            .timeout(Duration::from_secs(LONGEST_WAIT * 2));
         let page: Page = match client.json(request).await {
             Err(error) if options.follow && (error.is::<Unreachable>() || error.is::<reqwest::Error>()) => {
                 output::complain(&format!("{error}. Trying again"));
@@ -72,8 +77,14 @@ pub(super) async fn run(options: Options, global: &Global) -> Result<()> {
 
 fn describe(event: &Value) -> String {
     let text = |pointer| event.pointer(pointer).and_then(Value::as_str).unwrap_or("-");
-    let [time, file, kind, status, actor] =
-        ["/timestamp", "/file_id", "/type", "/data/scan_status", "/actor"].map(text);
+    let [time, file, kind, status, actor] = [
+        "/timestamp",
+        if event.get("file_id").is_some() { "/file_id" } else { "/resource" },
+        "/type",
+        "/data/scan_status",
+        "/actor",
+    ]
+    .map(text);
     format!("{time}  {file}  {kind:<23}  {status:<8}  {actor}")
 }
 

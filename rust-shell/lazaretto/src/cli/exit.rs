@@ -13,7 +13,7 @@ pub fn code(error: &anyhow::Error) -> u8 {
         Some(error)
             if matches!(
                 db::sqlstate(error),
-                Some("2BP01" | "42501" | "LC007" | "LC017" | "LZ030" | "LZ050" | "LZ900" | "LZ901" | "LZ910")
+                Some("2BP01" | "42501" | "LC007" | "LC017" | "LZ017" | "LZ030" | "LZ050" | "LZ900" | "LZ901" | "LZ910")
             ) =>
         {
             2

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::client::{Client, Connection, Waiting};
+use super::labels::{Changes, Meta};
 use super::{Global, download, output, verdict};
 use crate::api::TicketRequest;
-use crate::db::quarantine::files::{File, Filter, Page, Paging};
+use crate::db::quarantine::files::{Deleted, File, Filter, Page, Paging};
 use crate::db::quarantine::operator;
 
 #[derive(clap::Args)]
@@ -24,7 +25,24 @@ pub struct Options {
 #[derive(clap::Subcommand)]
 enum Command {
     /// List files, newest first
-    List(Filter),
+    List {
+        #[command(flatten)]
+        selection: Selection,
+        /// Write every match as CSV
+        #[arg(long)]
+        csv: bool,
+    },
+    /// Change a file's name, folder or metadata. An empty value removes a key of the metadata
+    Change {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Show what the key's tenant has used of its quotas
+    Usage,
+    /// Show the policy in force for the key's tenant
+    Policy,
     /// Show one file
     Show {
         id: Uuid,
@@ -49,7 +67,12 @@ enum Command {
         expires_in: Option<i32>,
     },
     /// Mint a ticket with which a browser can upload
-    Ticket(TicketRequest),
+    Ticket {
+        #[command(flatten)]
+        wanted: TicketRequest,
+        #[command(flatten)]
+        meta: Meta,
+    },
     /// Save a viewable file
     Download(download::Options),
     /// Accept a document (needs --actor)
@@ -80,8 +103,27 @@ enum Command {
         #[command(flatten)]
         matching: Matching,
     },
-    /// Delete a file's bytes and labels
-    Delete(Target),
+    /// Delete a file's bytes and labels, or those of every file that matches a filter
+    Delete {
+        #[arg(conflicts_with_all = ["Filter", "Meta"])]
+        id: Option<Uuid>,
+        /// Only if the file is still at this revision
+        #[arg(long, requires = "id")]
+        revision: Option<i32>,
+        #[command(flatten)]
+        selection: Selection,
+        /// Delete the files that match. Without it they are only counted
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Selection {
+    #[command(flatten)]
+    filter: Filter,
+    #[command(flatten)]
+    meta: Meta,
 }
 
 #[derive(clap::Args)]
@@ -120,7 +162,13 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         Ok(global.record(&file)?)
     };
     match command {
-        Command::List(filter) => list(&connection.client()?, &filter, global).await?,
+        Command::List { selection, csv } => list(&connection.client()?, &selection, csv, global).await?,
+        Command::Change { target, changes } => {
+            let client = connection.client()?;
+            global.record(&changes.send(&client, target.request(&client, Method::PATCH, "")).await?)?;
+        }
+        Command::Usage => global.record(&connection.client()?.get("/v1/usage").await?)?,
+        Command::Policy => super::policy::print_with_sources(&connection.client()?.get("/v1/policy").await?, global)?,
         Command::Show { id, waiting } => {
             let client = connection.client()?;
             let file = waiting.file(&client, client.request(Method::GET, &format!("/v1/files/{id}"))).await?;
@@ -147,7 +195,8 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             let link: Value = client.json(request.json(&json!({"expires_in": expires_in}))).await?;
             global.say(&link, link["url"].as_str().unwrap_or_default())?;
         }
-        Command::Ticket(wanted) => {
+        Command::Ticket { mut wanted, meta } => {
+            wanted.metadata = Some(json!(meta.pairs()));
             let client = connection.client()?;
             let request = client.request(Method::POST, "/v1/upload-tickets").json(&wanted);
             global.record(&client.json::<Value>(request).await?)?;
@@ -160,8 +209,11 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         }
         Command::Rescan { id: Some(id), revision, .. } => decide(Target { id, revision }, "/rescan", None).await?,
         Command::Rescan { matching, .. } => matching.rescan(global).await?,
-        Command::Delete(target) => {
-            let client = connection.client()?;
+        Command::Delete { id: None, selection, yes, .. } => {
+            delete_matching(&connection.client()?, selection, yes, global).await?
+        }
+        Command::Delete { id: Some(id), revision, .. } => {
+            let (client, target) = (connection.client()?, Target { id, revision });
             client.send(target.request(&client, Method::DELETE, "")).await?;
             global.say(&json!({"id": target.id, "deleted": true}), &format!("Deleted {}", target.id))?;
         }
@@ -169,8 +221,30 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
     Ok(ExitCode::SUCCESS)
 }
 
-async fn list(client: &Client, filter: &Filter, global: &Global) -> Result<()> {
-    let page: Page = client.json(client.request(Method::GET, "/v1/files").query(filter)).await?;
+async fn delete_matching(client: &Client, mut selection: Selection, yes: bool, global: &Global) -> Result<()> {
+    let mut total = Deleted { dry_run: !yes, ..Deleted::default() };
+    loop {
+        let page: Deleted = client.json(selection.request(client, Method::DELETE).query(&[("dry_run", !yes)])).await?;
+        total.files += page.files;
+        total.bytes += page.bytes;
+        total.on_hold += page.on_hold;
+        selection.filter.cursor = page.next;
+        if page.next.is_none() {
+            break;
+        }
+    }
+    let Deleted { files, bytes, on_hold, .. } = total;
+    let (what, advice) = if yes { ("deleted", "") } else { ("that would be deleted", " Add --yes to delete them.") };
+    Ok(global
+        .say(&total, &format!("Files {what}: {files}, of {bytes} bytes. Kept by a legal hold: {on_hold}.{advice}"))?)
+}
+
+async fn list(client: &Client, selection: &Selection, csv: bool, global: &Global) -> Result<()> {
+    let request = selection.request(client, Method::GET);
+    if csv {
+        return client.print_csv(request).await;
+    }
+    let page: Page = client.json(request).await?;
     if global.json {
         return Ok(output::json(&page)?);
     }
@@ -184,6 +258,12 @@ async fn list(client: &Client, filter: &Filter, global: &Global) -> Result<()> {
         output::more(next);
     }
     Ok(())
+}
+
+impl Selection {
+    fn request(&self, client: &Client, method: Method) -> RequestBuilder {
+        client.request(method, "/v1/files").query(&self.filter).query(&self.meta.query())
+    }
 }
 
 impl Target {

@@ -19,6 +19,7 @@ use self::source::{Entry, Source};
 use super::{Global, output, verdict};
 use crate::db;
 use crate::db::Db;
+use crate::db::quarantine::files::Metadata;
 use crate::db::quarantine::uploads;
 use crate::store::{self, Marking, Store};
 
@@ -37,6 +38,8 @@ pub struct Options {
     /// One folder label for all the files [default: each file's folder within the source]
     #[arg(long)]
     folder: Option<String>,
+    #[command(flatten)]
+    meta: super::labels::Meta,
     #[arg(long, default_value = "default")]
     tenant: String,
 }
@@ -49,6 +52,7 @@ struct Item {
     identity: String,
     name: String,
     folder: Option<String>,
+    metadata: Metadata,
     size: u64,
     object_key: Option<String>,
     stored_sha256: Option<String>,
@@ -157,6 +161,7 @@ impl Import {
             identity: format!("{size} {changed} {}/{path}", self.source.address()),
             name: name.to_owned(),
             folder: self.options.folder.as_deref().or(folder).map(str::to_owned),
+            metadata: self.options.meta.pairs(),
             size,
             object_key: None,
             stored_sha256: None,

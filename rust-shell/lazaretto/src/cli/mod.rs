@@ -12,6 +12,7 @@ mod holds;
 mod import;
 mod incidents;
 mod keys;
+mod labels;
 mod output;
 mod policy;
 mod reconcile;
@@ -64,7 +65,7 @@ enum Command {
     Upload(upload::Options),
     /// List, show, download and decide on files
     Files(files::Options),
-    /// Print or follow the feed of file events
+    /// Print or follow the feed of events
     Events(events::Options),
     /// Log, search, verify and attest events of the audit chain
     Chain(chain::Options),

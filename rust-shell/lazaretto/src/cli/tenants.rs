@@ -15,6 +15,8 @@ use crate::db::quarantine::operator;
 pub enum Tenants {
     /// List tenants
     List,
+    /// Show what each tenant has used of its quotas
+    Usage,
     /// Add a tenant
     Create { name: String },
     /// Change a tenant. An empty value clears a setting
@@ -52,6 +54,10 @@ impl Tenants {
         let db = global.operator().await?;
         match self {
             Self::List => {}
+            Self::Usage => {
+                let columns = ["tenant", "files", "quota_files", "bytes", "quota_bytes"];
+                return Ok(global.table(&operator::usage(&db, None).await?, &columns)?);
+            }
             Self::Create { name } => operator::create_tenant(&db, &name).await?,
             Self::Set { name, issuer, audience, jwks_url, keys, roles_claim, role, folders_claim, require_actor } => {
                 let cleared = |text: String| (!text.is_empty()).then_some(text);

@@ -28,6 +28,8 @@ pub struct Options {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
+    meta: super::labels::Meta,
+    #[command(flatten)]
     waiting: Waiting,
     #[command(flatten)]
     connection: Connection,
@@ -77,6 +79,7 @@ async fn upload(client: &Client, path: &Path, options: &Options, progress: Progr
     let mut request = client
         .request(Method::POST, "/v1/files")
         .query(&[("name", Some(name)), ("folder", options.folder.as_deref())])
+        .query(&options.meta.query())
         .body(Body::wrap_stream(chunks));
     if metadata.is_file() {
         request = request.header(header::CONTENT_LENGTH, metadata.len());

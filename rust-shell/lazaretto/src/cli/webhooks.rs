@@ -46,8 +46,11 @@ pub struct Endpoint {
     /// Whose file events it gets
     #[arg(long, default_value = "default")]
     tenant: String,
+    /// Send it all of the tenant's events in this family, in place of those about files
+    #[arg(long)]
+    family: Option<String>,
     /// Send it chain.breached in place of a tenant's events
-    #[arg(long, conflicts_with_all = ["tenant", "types"])]
+    #[arg(long, conflicts_with_all = ["tenant", "family", "types"])]
     operators: bool,
     /// Only these types, such as file.scan_completed [default: all]
     #[arg(long, value_delimiter = ',')]
@@ -71,9 +74,11 @@ impl Command {
                 let columns = ["id", "tenant", "url", "state", "paused_for", "delivered", "failures", "last_error"];
                 return Ok(global.table(&webhooks::list(&db).await?, &columns)?);
             }
-            Self::Add(Endpoint { url, tenant, operators, types, after, timeout, allow_http }) => {
+            Self::Add(Endpoint { url, tenant, family, operators, types, after, timeout, allow_http }) => {
                 let (tenant, timeout) = ((!operators).then_some(&*tenant), timeout.as_secs_f64());
-                let added = webhooks::add(&db, url.as_str(), tenant, &types, &after, timeout, allow_http).await?;
+                let added =
+                    webhooks::add(&db, url.as_str(), tenant, &types, &after, timeout, allow_http, family.as_deref())
+                        .await?;
                 return reveal(added.id, added.secret, global);
             }
             Self::Rotate { id, overlap } => {

@@ -111,5 +111,3 @@ async fn is_reusable(
     let read_only = connection.fetch_one(health::IS_READ_ONLY).await.and_then(|row| row.try_get::<bool, _>(0));
     Ok(read_only.is_ok_and(|read_only| !read_only || keeps_read_only))
 }
-
-

@@ -34,10 +34,20 @@ pub async fn all(site: &Site, ledger: &Ledger, patience: Duration) -> Vec<String
     let mut client = Client::new(site, ledger, 0, CancellationToken::new());
     let files = ledger.files.borrow().clone();
     for file in &files {
+        client.tenant = file.tenant;
         is_final_and_intact(&mut client, file).await;
     }
     let most = site.rig.sql("select max(attempts) from quarantine.files").await;
     ledger.add("the most attempts that a file took", most.parse().unwrap());
+
+    let miscounted = "select string_agg(tenant, ', ') from quarantine.usage() as used where (files, bytes) <> (
+        select count(*), coalesce(sum(size_bytes), 0) from quarantine.files
+        where tenant = used.tenant and deleted_at is null and bytes_removed_at is null and upload_state <> 'failed'
+    )";
+    let miscounted = site.rig.sql(miscounted).await;
+    if !miscounted.is_empty() {
+        ledger.violation(format!("the usage of {miscounted} is not that of its files"));
+    }
 
     history::check(site, ledger, patience).await;
     reconcile(site, ledger).await;

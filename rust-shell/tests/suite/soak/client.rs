@@ -22,6 +22,8 @@ pub struct Client<'s> {
     pub random: StdRng,
     /// Chooses for each try.
     pub luck: StdRng,
+    /// Whose key it sends, as a place in `TENANTS`.
+    pub tenant: usize,
     stop: CancellationToken,
 }
 
@@ -36,7 +38,7 @@ pub struct Patience(Instant);
 
 impl<'s> Client<'s> {
     pub fn new(site: &'s Site, ledger: &'s Ledger, seed: u64, stop: CancellationToken) -> Self {
-        Self { site, ledger, random: StdRng::seed_from_u64(seed), luck: StdRng::seed_from_u64(!seed), stop }
+        Self { site, ledger, random: StdRng::seed_from_u64(seed), luck: StdRng::seed_from_u64(!seed), tenant: 0, stop }
     }
 
     /// Rests, and says whether to begin anything more.
@@ -48,7 +50,7 @@ impl<'s> Client<'s> {
     /// One try. None if it met an outage. A status that is not among `expected` is a violation.
     pub async fn hear(&mut self, expected: &[u16], build: impl FnOnce(&Api) -> RequestBuilder) -> Option<Heard> {
         let replica = *self.site.of_role(Role::Api).choose(&mut self.luck).unwrap();
-        let mut api = self.site.rig.api.clone();
+        let mut api = self.site.rig.api.with_key(&self.site.keys[self.tenant]);
         api.url.clone_from(&replica.url);
         let request = build(&api).timeout(Duration::from_millis(self.luck.random_range(2000..8000)));
 

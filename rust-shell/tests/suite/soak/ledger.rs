@@ -44,6 +44,7 @@ pub struct Ledger {
 /// An acknowledged upload.
 pub struct File {
     pub id: String,
+    pub tenant: usize,
     pub content: Content,
     /// A request that went unanswered may have been carried out all the same.
     pub override_sent: Cell<bool>,
@@ -55,9 +56,10 @@ pub struct File {
 }
 
 impl Ledger {
-    pub fn acknowledge(&self, id: &str, content: Content) -> Rc<File> {
+    pub fn acknowledge(&self, id: &str, tenant: usize, content: Content) -> Rc<File> {
         self.count(format!("upload: {}", content.kind.outcome()));
         let file = Rc::new(File {
+            tenant,
             id: id.to_owned(),
             content,
             override_sent: Cell::default(),

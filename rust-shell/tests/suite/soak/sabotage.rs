@@ -33,13 +33,14 @@ async fn is_noticed() {
     let set = async |id: &str, changes: &str| {
         rig.tamper(&format!("update quarantine.files set {changes} where id = '{id}'")).await;
     };
+    let api_of = |tenant: usize| rig.api.with_key(&site.keys[tenant]);
     let store = rig.objects();
     let mut client = Client::new(&site, &ledger, 0, CancellationToken::new());
 
     // A clean file ends as an error, and a row has no bytes.
     store.delete(&rig.object_of(&row(&clean[0].id)).await).await.unwrap();
-    rig.api.decide(&row(&clean[0].id), "/rescan").await.json(200);
-    rig.api.settled(&row(&clean[0].id)).await;
+    api_of(clean[0].tenant).decide(&row(&clean[0].id), "/rescan").await.json(200);
+    api_of(clean[0].tenant).settled(&row(&clean[0].id)).await;
 
     // Stored bytes change: held ones, and served ones along with their digest.
     for file in [&infected[0], &clean[1]] {
@@ -51,7 +52,7 @@ async fn is_noticed() {
     set(&infected[1].id, "scan_status = 'clean', reason = null, signature = null").await;
     visits::download(&mut client, &infected[1], None).await;
     site.of_role(Role::Scanner).iter().for_each(|scanner| scanner.signal(Signal::SIGKILL));
-    rig.api.decide(&row(&clean[2].id), "/rescan").await.json(200);
+    api_of(clean[2].tenant).decide(&row(&clean[2].id), "/rescan").await.json(200);
     rig.sql(
         "create or replace function quarantine._require_viewable(p_file quarantine.files) returns void
          language sql as ''",

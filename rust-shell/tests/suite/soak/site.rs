@@ -20,6 +20,7 @@ use crate::support::{Backend, Stack, eventually};
 
 pub const LEASE: Duration = Duration::from_secs(10);
 pub const FAMILIES: [&str; 2] = ["files", "audit"];
+pub const TENANTS: [&str; 3] = ["default", "tax", "housing"];
 const POSTGRES_SETTINGS: [&str; 2] = ["fsync=on", "max_connections=200"];
 
 /// A fault holds the lock of what it strikes. The fields are in the order in which they must stop.
@@ -34,6 +35,8 @@ pub struct Site {
     pub spool: Mount,
     pub spool_turn: Mutex<()>,
     pub rig: Rig,
+    /// One for each of `TENANTS`.
+    pub keys: Vec<String>,
     pub backend: Backend,
     pub logs: PathBuf,
     clamd_settings: String,
@@ -60,6 +63,10 @@ impl Site {
         let mut rig = Rig(Stack::prepare_on(&postgres, Backend::Folder).await.with_limit("12MiB").await);
         let store = open_store(backend, &disk, &folder, &mut rig).await;
         shorten_waits(&mut rig).await;
+        let keys =
+            vec![rig.api.key.clone(), rig.trusting_tenant(TENANTS[1]).await, rig.trusting_tenant(TENANTS[2]).await];
+        // Never reached, but the tenant's uploads must keep count of it.
+        rig.sql(r#"select quarantine.set_policy('{"quota_bytes": "100GiB"}', 'tax')"#).await;
         let logger = rig.login("operator");
         rig.sql(&format!("grant lazaretto_logger to {logger}; select chain.bind_logger('{logger}', 'audit')")).await;
         rig.clamd.folder = folder.join("clamd");
@@ -81,7 +88,21 @@ impl Site {
         }
 
         let (clamd, postgres, store, spool_turn) = (clamd.into(), postgres.into(), store.into(), Mutex::new(()));
-        Self { processes, clamd, postgres, store, disk, spool, spool_turn, rig, backend, logs, clamd_settings, folder }
+        Self {
+            processes,
+            clamd,
+            postgres,
+            store,
+            disk,
+            spool,
+            spool_turn,
+            rig,
+            keys,
+            backend,
+            logs,
+            clamd_settings,
+            folder,
+        }
     }
 
     pub async fn supervising(&self, ledger: &Ledger, work: impl Future<Output = ()>) {

@@ -9,6 +9,7 @@ use reqwest::{Body, Method, RequestBuilder};
 
 use super::client::{Client, Patience};
 use super::content::Content;
+use super::site::TENANTS;
 use super::visits;
 use crate::support::api::{Api, id};
 
@@ -18,12 +19,13 @@ pub async fn run(mut client: Client<'_>) {
         if client.site.ask("select count(*) > 20 from quarantine.files where due_at <= now()").await == Some(true) {
             continue;
         }
+        client.tenant = client.random.random_range(0..TENANTS.len());
         let content = Content::choose(&mut client.random);
         let id = match client.random.random_bool(0.35) {
             true => tus(&mut client, content.bytes()).await,
             false => plain(&mut client, content.bytes()).await,
         };
-        let file = client.ledger.acknowledge(&id, content);
+        let file = client.ledger.acknowledge(&id, client.tenant, content);
         if client.random.random_bool(0.5) {
             // In a race with its scan.
             visits::download(&mut client, &file, None).await;

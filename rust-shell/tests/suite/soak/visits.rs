@@ -10,6 +10,7 @@ use serde_json::json;
 use super::client::{Client, Heard, code};
 use super::content::Kind;
 use super::ledger::File;
+use super::site::TENANTS;
 use crate::support::api::Api;
 
 const DECISIONS: [(&str, &str); 5] = [
@@ -21,7 +22,7 @@ const DECISIONS: [(&str, &str); 5] = [
 ];
 
 pub async fn run(mut client: Client<'_>) {
-    let supervisor = client.site.rig.issuer.token("default", "supervisor").unwrap();
+    let supervisors = TENANTS.map(|tenant| client.site.rig.issuer.token(tenant, "supervisor").unwrap());
     while client.goes_on(50..250).await {
         // Mostly a recent one, so that the clients get in each other's way.
         let reach = if client.random.random_bool(0.7) { 12 } else { usize::MAX };
@@ -30,13 +31,15 @@ pub async fn run(mut client: Client<'_>) {
             files[files.len().saturating_sub(reach)..].choose(&mut client.luck).cloned()
         };
         let Some(file) = file else { continue };
+        client.tenant = file.tenant;
 
         if client.random.random_bool(0.5) {
             let releasing = file.content.kind != Kind::Clean && client.luck.random_bool(0.3);
             // Few deletions, so that most files are left for the checks.
             let choices = if client.random.random_bool(0.3) { &DECISIONS[..] } else { &DECISIONS[..4] };
             let decision = *choices.choose(&mut client.random).unwrap();
-            decide(&mut client, &file, &supervisor, if releasing { DECISIONS[2] } else { decision }).await;
+            decide(&mut client, &file, &supervisors[file.tenant], if releasing { DECISIONS[2] } else { decision })
+                .await;
         }
         let size = file.content.size();
         let start = client.luck.random_range(0..size);
@@ -49,6 +52,7 @@ pub async fn run(mut client: Client<'_>) {
 /// Judges every byte that arrives, also of a download that breaks off. Whether all of it came.
 pub async fn download(client: &mut Client<'_>, file: &File, range: Option<Range<usize>>) -> bool {
     let (ledger, id, was_deleted) = (client.ledger, &file.id, file.deleted.get());
+    client.tenant = file.tenant;
     let request = |api: &Api| {
         let header = range.iter().map(|range| format!("bytes={}-{}", range.start, range.end - 1));
         header.fold(api.get(&format!("/v1/files/{id}/content")), |request, range| request.header("range", range))

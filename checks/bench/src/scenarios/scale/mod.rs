@@ -1,6 +1,6 @@
 //! The same calls on a large installation and on a small one.
 
-mod queue;
+pub mod queue;
 mod seed;
 
 use std::time::{Duration, Instant};
@@ -25,12 +25,16 @@ const TARGET: Target = Target::AtMost(1.5);
 type Path = fn(Seeded, usize) -> String;
 
 /// Each with something that a right answer contains. The answers are as long on one installation as on the other.
-const API: [(&str, Path, &str); 11] = [
+const API: [(&str, Path, &str); 15] = [
     ("list", |_, _| "/v1/files?scan_status=clean".into(), "letter-"),
     ("list a folder", |it, n| format!("/v1/files?folder=case-{}", n % it.files / FILES_A_FOLDER), "letter-"),
     ("list the skipped", |_, _| "/v1/files?scan_status=skipped".into(), "letter-"),
     ("list by digest", |it, n| format!("/v1/files?sha256={}", sha256(&(n % it.files).to_string())), "letter-"),
     ("list from a cursor", |it, n| format!("/v1/files?cursor={}", it.event_id(late(it, n))), "letter-"),
+    ("list by metadata", |it, n| format!("/v1/files?meta.case={}", n % it.files / FILES_A_FOLDER), "letter-"),
+    ("list by name", |it, n| format!("/v1/files?name=letter-{}.pdf", n % it.files), "letter-"),
+    ("list by uploader", |it, n| format!("/v1/files?uploaded_by=user-{}", n % it.files / FILES_A_FOLDER), "letter-"),
+    ("list by time, oldest first", |it, n| format!("/v1/files?order=oldest&until={}", late_time(it, n)), "letter-"),
     ("search by actor", |it, n| search(format!("actor=user-{}", n % it.events / EVENTS_AN_ACTOR)), "invoice/"),
     ("search by resource", |it, n| search(format!("resource=invoice/{}", n % it.events / EVENTS_A_RESOURCE)), "user-"),
     ("search by type and time", |it, n| search(format!("type=invoice.paid&until={}", late_time(it, n))), "user-"),

@@ -24,10 +24,14 @@ pub async fn claim_and_settle(sites: [&Site<'_>; 2]) -> Result<[[Latencies; 2]; 
     Ok([claims, settles])
 }
 
+pub async fn report_by_hand(site: &Site<'_>) -> Result<()> {
+    let fit = r#"'{"unpacker": [], "failed_probes": [], "probed_bytes": 2097152000}'"#;
+    site.sql(&format!("select quarantine.report_scanner('by hand', {CLAMD} || {fit})")).await
+}
+
 async fn round(site: &Site<'_>, claims: &mut Latencies, settles: &mut Latencies) -> Result<()> {
     share(&mut [(); 8], CALLS_A_ROUND, async |_, _| site.api.upload("queue", content::unique(SMALL)).await).await?;
-    let fit = r#"'{"unpacker": [], "failed_probes": [], "probed_bytes": 2097152000}'"#;
-    site.sql(&format!("select quarantine.report_scanner('by hand', {CLAMD} || {fit})")).await?;
+    report_by_hand(site).await?;
     let (mut db, more) = (site.db.acquire().await?, |done| done < CALLS_A_ROUND);
 
     let mut claimed = Vec::<Value>::new();

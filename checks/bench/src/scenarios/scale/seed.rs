@@ -36,7 +36,7 @@ impl Seeded {
         let (mut one, mut other) = tokio::try_join!(loader(site), loader(site))?;
         tokio::try_join!(seeded.write_files(&mut one), seeded.write_events(&mut other))?;
         // Only with both committed can vacuum mark the pages as visible to all.
-        site.sql("vacuum analyze quarantine.files, quarantine.rechecks").await?;
+        site.sql("vacuum analyze quarantine.files, quarantine.rechecks, quarantine.metadata_index").await?;
         site.sql(&format!(
             "select quarantine._stage_file_event(files, quarantine._service('bench'), 'file.downloaded')
              from quarantine.files, generate_series(1, 100) where id = '{}'",
@@ -61,7 +61,7 @@ impl Seeded {
         self.event_id(1)
     }
 
-    /// One in 50 is held. All but the numbers in names and folders is the same for each.
+    /// One in 50 is held. All but the numbers in its labels and its uploader is the same for each.
     async fn write_files(self, db: &mut PgConnection) -> Result<()> {
         let (files, began, first) = (self.files, self.began, self.file_with_history());
         let rebuild = drop_indexes(db, "quarantine.files").await?;
@@ -69,15 +69,19 @@ impl Seeded {
             "insert into quarantine.files (
                 id, created_at, tenant, name, folder, uploaded_by, submitter, object_key, size_bytes, sha256, due_at,
                 upload_state, scan_status, reason, was_blocked, media_type, block_digests, backend, engine, definitions,
-                definitions_at, scanned_at
+                definitions_at, scanned_at, metadata
             )
             select case n when 0 then '{first}' else quarantine._first_id_at(at) end, at,
                 'default', 'letter-' || n || '.pdf', 'case-' || n / {FILES_A_FOLDER},
-                'uploader', 'bench', 'files/seeded/' || n, 200000, sha256(n::text::bytea), null, 'complete',
+                'user-' || n / {FILES_A_FOLDER}, 'bench', 'files/seeded/' || n, 200000,
+                sha256(n::text::bytea), null, 'complete',
                 case when held then 'skipped' else 'clean' end, case when held then 'encrypted' end, held,
-                'application/pdf', sha256(''), 'clamd', '1.4.6', '1', at, at
+                'application/pdf', sha256(''), 'clamd', '1.4.6', '1', at, at,
+                jsonb_build_object('case', (n / {FILES_A_FOLDER})::text)
             from generate_series(0, {files} - 1) as n,
                 lateral (select '{began}'::timestamptz + interval '{DAYS} days' * n / {files}, n % 50 = 0) as it (at, held);
+            insert into quarantine.metadata_index (digest, file_id)
+            select quarantine._metadata_digests(tenant, metadata), id from quarantine.files order by 1, 2;
             insert into quarantine.rechecks (file_id, generation, scanned_at, definitions, definitions_at, due_at)
             select id, generation, scanned_at, definitions, definitions_at, now() + interval '1 day'
             from quarantine.files where created_at > now() - interval '7 days'"

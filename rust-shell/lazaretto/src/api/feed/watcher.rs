@@ -16,8 +16,12 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 /// An event makes all of its tenant's waiting requests read again. This keeps that to 500 reads a second.
 const PAUSE_PER_WAITER: Duration = Duration::from_millis(2);
 
+/// One for each family that someone has waited on.
 #[derive(Clone, Default)]
-pub struct FeedWatcher {
+pub struct Watchers(Arc<std::sync::Mutex<HashMap<Option<String>, FeedWatcher>>>);
+
+#[derive(Clone, Default)]
+struct FeedWatcher {
     changes: watch::Sender<Changes>,
     poller: Arc<Mutex<Poller>>,
 }
@@ -37,29 +41,39 @@ struct Poller {
     next_poll: Option<Instant>,
 }
 
-impl FeedWatcher {
-    pub fn version(&self) -> u64 {
-        self.changes.borrow().version
+impl Watchers {
+    pub fn version(&self, family: Option<&str>) -> u64 {
+        let watchers = self.0.lock().expect("never poisoned");
+        watchers.get(&family.map(str::to_owned)).map_or(0, |watcher| watcher.changes.borrow().version)
     }
 
-    pub async fn changes_for(&self, tenant: &str, after_version: u64, db: &Db) -> sqlx::Result<()> {
-        let mut changes = self.changes.subscribe();
+    pub async fn changes_for(
+        &self,
+        family: Option<&str>,
+        tenant: &str,
+        after_version: u64,
+        db: &Db,
+    ) -> sqlx::Result<()> {
+        let watcher = self.0.lock().expect("never poisoned").entry(family.map(str::to_owned)).or_default().clone();
+        let mut changes = watcher.changes.subscribe();
         let concerns_us =
             |changes: &Changes| *changes.for_tenant.get(tenant).unwrap_or(&changes.for_everyone) > after_version;
         tokio::select! {
             biased;
             Ok(_) = changes.wait_for(concerns_us) => Ok(()),
-            Err(error) = self.poll(db) => Err(error),
+            Err(error) = watcher.poll(family, db) => Err(error),
         }
     }
+}
 
-    async fn poll(&self, db: &Db) -> sqlx::Result<Infallible> {
+impl FeedWatcher {
+    async fn poll(&self, family: Option<&str>, db: &Db) -> sqlx::Result<Infallible> {
         let mut poller = self.poller.lock().await;
         loop {
             sleep_until(poller.next_poll.unwrap_or_else(Instant::now)).await;
             let pause = SHORTEST_PAUSE.max(PAUSE_PER_WAITER * self.changes.receiver_count() as u32);
             poller.next_poll = Some(Instant::now() + pause);
-            let FeedChanges { place, tenants } = events::feed_changes(db, poller.place.as_ref()).await?;
+            let FeedChanges { place, tenants } = events::feed_changes(db, poller.place.as_ref(), family).await?;
             poller.place = Some(place);
             self.changes.send_if_modified(|changes| changes.add(tenants));
         }

@@ -5,7 +5,7 @@ use axum::http::HeaderMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::api::Problem;
-use crate::api::extract::text_header;
+use crate::api::extract::{META, text_header};
 use crate::api::headers::{byte_count, own_name};
 use crate::db::quarantine::uploads::Declared;
 
@@ -24,17 +24,20 @@ pub fn declared(metadata: &str) -> Result<Declared, Problem> {
     let mut declared = Declared::default();
     for pair in metadata.split(',').map(str::trim) {
         let (key, encoded) = pair.split_once(' ').unwrap_or((pair, ""));
+        let mut pair = None;
         let label = match key {
             "filename" | "name" => &mut declared.name,
             "filetype" | "type" => &mut declared.r#type,
             "folder" => &mut declared.folder,
             "sha256" => &mut declared.sha256,
+            _ if key.starts_with(META) => &mut pair,
             _ => continue,
         };
         let value = BASE64_STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         let value = value
             .ok_or_else(|| Problem::invalid_parameter(format!("In Upload-Metadata, {key} is not base64 of UTF-8.")))?;
         *label = (!value.is_empty()).then_some(value).or(label.take());
+        declared.metadata.extend(key.strip_prefix(META).map(str::to_owned).zip(pair));
     }
     declared.name = declared.name.as_deref().and_then(own_name);
     Ok(declared)

@@ -18,8 +18,8 @@ calls! {
     identify(credentials: Items<'_>) -> all Identity = "select * from quarantine.identify($1)";
     create_ticket(
         folder: &str, max_bytes: Option<i64>, types: Option<Vec<String>>, max_files: Option<i32>,
-        expires_in: Option<i32>, caller: &Value,
-    ) -> one Value = "select quarantine.create_ticket($1, $2, $3, $4, $5, $6)";
+        expires_in: Option<i32>, caller: &Value, metadata: Option<Value>,
+    ) -> one Value = "select quarantine.create_ticket($1, $2, $3, $4, $5, $6, $7)";
     create_link(id: Uuid, expires_in: Option<i32>, caller: &Value) -> one Link =
         "select * from quarantine.create_link($1, $2, $3)";
 }

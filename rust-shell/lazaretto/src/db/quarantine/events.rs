@@ -25,7 +25,8 @@ calls! {
     verify(family: &str, r#loop: &str, caller: &Value) -> one Uuid = "select quarantine.verify_chain($1, $2, $3)";
     verify_job<T>(id: Uuid, caller: &Value) -> json T = "select quarantine.verify_job($1, $2)";
 
-    feed(after: Option<&str>, limit: Option<i32>, caller: &Value) -> one FeedPage =
-        "select quarantine.feed($1, $2, $3) as page, quarantine.feed_tenant($3) as tenant";
-    feed_changes(since: Option<&Value>) -> one FeedChanges = "select * from quarantine.feed_news($1)";
+    feed(after: Option<&str>, limit: Option<i32>, caller: &Value, family: Option<&str>) -> one FeedPage =
+        "select quarantine.feed($1, $2, $3, $4) as page, quarantine.feed_tenant($3) as tenant";
+    feed_changes(since: Option<&Value>, family: Option<&str>) -> one FeedChanges =
+        "select * from quarantine.feed_news($1, $2)";
 }

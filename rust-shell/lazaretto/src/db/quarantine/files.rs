@@ -1,9 +1,14 @@
 //! A file as SQL shows it, and the calls that list, open and decide on files.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
+
+/// The application's own labels on a file.
+pub type Metadata = BTreeMap<String, String>;
 
 /// An uploaded file and its state.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -11,6 +16,8 @@ pub struct File {
     pub id: Uuid,
     pub folder: Option<String>,
     pub name: Option<String>,
+    #[schema(value_type = BTreeMap<String, String>)]
+    pub metadata: Metadata,
     pub size_bytes: u64,
     /// Null until a resumable upload has been assembled.
     pub sha256: Option<String>,
@@ -42,7 +49,19 @@ pub struct File {
     pub reviewed_by: Option<String>,
     pub reviewed_at: Option<String>,
     pub acceptance_revoked_at: Option<String>,
+    /// The legal holds that keep it. Empty for the holder of a ticket.
+    pub holds: Vec<Hold>,
+    /// When `keep_files` will delete it. Null if never, while it is under a hold, and for the holder of a ticket.
+    pub expires_at: Option<String>,
     pub deleted_at: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Hold {
+    pub id: Uuid,
+    /// Null if the hold is on this file alone.
+    pub folder: Option<String>,
+    pub placed_at: String,
 }
 
 impl File {
@@ -76,7 +95,7 @@ pub struct Page {
     pub next: Option<Uuid>,
 }
 
-#[derive(Default, Serialize, Deserialize, clap::Args, IntoParams)]
+#[derive(Clone, Default, Serialize, Deserialize, clap::Args, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct Filter {
@@ -92,12 +111,49 @@ pub struct Filter {
     /// Only files with this digest
     #[arg(long)]
     pub sha256: Option<String>,
+    /// Only files with exactly this name
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Only files that this actor uploaded
+    #[arg(long, value_name = "ACTOR")]
+    pub uploaded_by: Option<String>,
+    /// Only files uploaded at or after this time, such as 2027-01-31T09:30:00Z
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+    /// Only files uploaded before this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
+    /// newest or oldest first [default: newest]
+    #[arg(long)]
+    pub order: Option<String>,
     /// Where the page before ended
     #[arg(long)]
     pub cursor: Option<Uuid>,
-    /// Files on a page, 1 to 1000 [default: 50]
+    /// Files on a page, 1 to 1000
     #[arg(long)]
     pub limit: Option<i32>,
+}
+
+impl Filter {
+    /// As SQL takes it, without the paging.
+    pub fn with(&self, metadata: &Metadata) -> Value {
+        let mut filter = serde_json::json!(self);
+        filter["metadata"] = serde_json::json!(metadata);
+        (filter["cursor"], filter["limit"]) = (Value::Null, Value::Null);
+        filter
+    }
+}
+
+/// What deleting by filter did with one page of files, or would do.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct Deleted {
+    pub dry_run: bool,
+    pub files: u64,
+    pub bytes: u64,
+    /// These match too, and stay.
+    pub on_hold: u64,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<Uuid>,
 }
 
 /// A page of what a scan found inside a file.
@@ -152,10 +208,9 @@ calls! {
     show(id: Uuid, caller: &Value) -> json File = "select quarantine.show($1, $2)";
     /// As `show`, for the caller who has just uploaded the file.
     follow(id: Uuid, caller: &Value) -> json File = "select quarantine.follow($1, $2)";
-    list(
-        folder: Option<&str>, scan_status: Option<&str>, review_status: Option<&str>, sha256: Option<&str>,
-        cursor: Option<Uuid>, limit: Option<i32>, caller: &Value,
-    ) -> json Page = "select quarantine.list($1, $2, $3, $4, $5, $6, $7)";
+    list(filter: Value, cursor: Option<Uuid>, limit: Option<i32>, caller: &Value) -> json Page =
+        "select quarantine.list($1 ->> 'folder', $1 ->> 'scan_status', $1 ->> 'review_status', $1 ->> 'sha256',
+            $2, $3, $4, $1)";
     history(id: Uuid, caller: &Value, cursor: Option<String>, limit: Option<i32>) -> one Value =
         "select quarantine.history($1, $2, $3, $4)";
     contents(id: Uuid, caller: &Value, cursor: Option<String>, limit: Option<i32>) -> one Value =
@@ -165,6 +220,9 @@ calls! {
 
     open(id: Uuid, headers_only: bool, caller: &Value) -> one Opened = "select * from quarantine.open($1, $2, $3)";
     open_link(secret_sha256: &[u8], headers_only: bool) -> one Opened = "select * from quarantine.open_link($1, $2)";
+    /// The caller may be a link, which needs no id.
+    record_refused_download(id: Option<Uuid>, caller: &Value) -> one bool =
+        "select quarantine.record_refused_download($1, $2)";
     /// Returns whether it blocked the file.
     report_damage(key: &str, generation: i32, missing: bool) -> one bool =
         "select quarantine.report_damage($1, $2, $3)";
@@ -177,5 +235,9 @@ calls! {
     rescan(id: Uuid, revision: Option<i32>, caller: &Value) -> json File = "select quarantine.rescan($1, $2, $3)";
     r#override(id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> json File =
         "select quarantine.override($1, $2, $3, $4)";
+    change(id: Uuid, changes: Value, revision: Option<i32>, caller: &Value) -> json File =
+        "select quarantine.change($1, $2, $3, $4)";
+    delete_matching(filter: Value, dry_run: bool, cursor: Option<Uuid>, limit: Option<i32>, caller: &Value)
+        -> json Deleted = "select quarantine.delete_matching($1, $2, $3, $4, $5)";
     delete(id: Uuid, revision: Option<i32>, caller: &Value) -> one () = "select quarantine.delete($1, $2, $3)";
 }

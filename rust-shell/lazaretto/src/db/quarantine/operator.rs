@@ -20,7 +20,14 @@ calls! {
     revoke_key(id: Uuid) -> one () = "select quarantine.revoke_key($1)";
 
     policy() -> one Value = "select to_json(current_policy) from quarantine.current_policy";
-    set_policy(changes: Value) -> one () = "select quarantine.set_policy($1)";
+    set_policy(changes: Value, tenant: Option<&str>, may_delete: bool) -> one () =
+        "select quarantine.set_policy($1, $2, $3)";
+    /// The caller's tenant, or without a caller the one that is named.
+    tenant_policy(tenant: Option<&str>, caller: Option<&Value>) -> one Value =
+        "select jsonb_object_agg(setting, value) || jsonb_build_object('sources', jsonb_object_agg(setting, source))
+        from quarantine.tenant_policy($1, $2)";
+    /// The caller's tenant, or without a caller all.
+    usage(caller: Option<&Value>) -> one Value = as_array!("select * from quarantine.usage($1)");
     is_removing() -> one bool = "select removing from quarantine.current_policy";
     resume_rechecks() -> one () = "select quarantine.resume_rechecks()";
 

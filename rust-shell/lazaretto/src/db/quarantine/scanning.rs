@@ -50,6 +50,10 @@ rows! {
         /// With these, `object_key` is where to assemble them.
         part_keys: Option<Vec<String>>,
         part_sizes: Option<Vec<i64>>,
+        /// None for a recheck, which takes no turn.
+        tenant: Option<String>,
+        /// It must not start in the last free slot while its tenant has another.
+        leaves_a_slot: bool,
     }
     Settled { file_id: Uuid, outcome: Settlement, reason: Option<String> }
     #[derive(Clone, PartialEq)]
@@ -76,8 +80,8 @@ calls! {
         "select * from quarantine.report_scanner($1, $2)";
     retire(worker: &str) -> one () = "select quarantine.retire_scanner($1)";
 
-    claim(worker: &str, slots: i32, busy: bool, large_slots: i32, ahead: i32) -> all Claim =
-        "select * from quarantine.claim($1, $2, $3, $4, $5)";
+    claim(worker: &str, slots: i32, busy: bool, large_slots: i32, ahead: i32, running: Value, waiting: Vec<String>)
+        -> all Claim = "select * from quarantine.claim($1, $2, $3, $4, $5, $6, $7)";
     /// The rows need not be in the order of the passes.
     settle(passes: Items<'_>) -> all Settled = "select * from quarantine.settle($1)";
     requeue_unscanned(worker: &str) -> one i32 = "select quarantine.requeue_unscanned($1)";
@@ -102,6 +106,8 @@ pub struct Facts {
     pub unfinished: Option<Unfinished>,
     /// The share of the deadline that went by before the pass, or while it waited for the store.
     pub waited: f32,
+    /// How long the file had a slot.
+    pub seconds: f32,
     pub missing: bool,
     #[serde(flatten)]
     pub read: Option<Read>,

@@ -15,6 +15,7 @@ calls! {
 
     /// Returns how many uploads expired.
     expire() -> one i32 = "select quarantine.expire()";
+    delete_old_files() -> one i32 = "select quarantine.delete_old_files()";
     claim_deletions() -> all String = "select quarantine.claim_deletions()";
     finish_deletions(keys: &[String]) -> one () = "select quarantine.finish_deletions($1)";
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sqlx::types::Json;
 use uuid::Uuid;
 
-use super::files::File;
+use super::files::{File, Metadata};
 use crate::db::Db;
 use crate::db::batch::{Batcher, Items, Outcome};
 
@@ -20,6 +20,7 @@ pub struct Declared {
     pub sha256: Option<String>,
     pub r#type: Option<String>,
     pub idempotency_key: Option<String>,
+    pub metadata: Metadata,
 }
 
 text_enums! {

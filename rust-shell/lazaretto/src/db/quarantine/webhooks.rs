@@ -21,8 +21,10 @@ rows! {
 calls! {
     list() -> one Value = as_array!("select * from quarantine.webhook_list order by created_at");
     show(id: Uuid) -> maybe Value = "select to_jsonb(webhook_list) from quarantine.webhook_list where id = $1";
-    add(url: &str, tenant: Option<&str>, types: &[String], after: &str, timeout_seconds: f64, allow_http: bool)
-        -> one Created = "select * from quarantine.add_webhook($1, $2, $3, $4, $5 * interval '1 s', $6)";
+    add(
+        url: &str, tenant: Option<&str>, types: &[String], after: &str, timeout_seconds: f64, allow_http: bool,
+        family: Option<&str>,
+    ) -> one Created = "select * from quarantine.add_webhook($1, $2, $3, $4, $5 * interval '1 s', $6, $7)";
     remove(id: Uuid) -> one () = "select quarantine.remove_webhook($1)";
     pause(id: Uuid) -> one () = "select quarantine.pause_webhook($1)";
     resume(id: Uuid) -> one () = "select quarantine.resume_webhook($1)";

@@ -1,7 +1,7 @@
 //! The scanner's chores: expiring uploads, removing bytes that are due, and requeueing files that passed unscanned.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use futures::{StreamExt, stream};
@@ -22,6 +22,22 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
         if !outcome.unwrap_or(false) {
             shutdown.run_until_cancelled(tokio::time::sleep(Duration::from_secs(1))).await;
         }
+    }
+}
+
+/// Apart from the other chores, because a look passes over every old file that is under a hold, and may take long.
+pub async fn delete_old_files(scanner: Arc<Scanner>, shutdown: CancellationToken) {
+    while !shutdown.is_cancelled() {
+        let started = Instant::now();
+        let deleted = records::delete_old_files(&scanner.db).await;
+        if let Err(error) = &deleted {
+            tracing::warn!(error = crate::db::describe(error), "files past keep_files will be deleted later");
+        }
+        let pause = match deleted {
+            Ok(1..) => started.elapsed(),
+            _ => (started.elapsed() * 20).clamp(Duration::from_secs(1), Duration::from_secs(60)),
+        };
+        shutdown.run_until_cancelled(tokio::time::sleep(pause)).await;
     }
 }
 

@@ -5,6 +5,7 @@ mod contents;
 mod digests;
 mod fitness;
 pub mod housekeeping;
+mod line;
 mod pass;
 mod settler;
 mod source;

@@ -24,11 +24,13 @@ pub struct Claimed {
     pub claim: Claim,
     /// Just before the lease began, so that the deadline ends within it.
     pub at: Instant,
+    /// It was claimed to go before the waiting files of other tenants.
+    pub goes_first: bool,
 }
 
 pub async fn run(
     scanner: &Scanner,
-    Claimed { claim, at }: &Claimed,
+    Claimed { claim, at, .. }: &Claimed,
     mut clamd: Option<&mut ProbedSession>,
     hand_back: &CancellationToken,
 ) -> Facts {

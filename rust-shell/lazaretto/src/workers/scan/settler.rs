@@ -37,7 +37,8 @@ impl Settler {
     }
 
     pub fn add(&mut self, ended: Ended) {
-        self.due.get_or_insert_with(|| Instant::now() + BATCH_WAIT);
+        let due = Instant::now() + if ended.0.goes_first { Duration::ZERO } else { BATCH_WAIT };
+        self.due = Some(self.due.map_or(due, |earlier| earlier.min(due)));
         self.gathered.push(ended);
     }
 

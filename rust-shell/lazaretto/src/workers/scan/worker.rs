@@ -1,18 +1,18 @@
 //! The loop that keeps a scanner's slots filled with passes.
 
-use std::collections::VecDeque;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::{Id, JoinError, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::Scanner;
 use super::clamd_pool::{ClamdPool, ProbedSession};
 use super::fitness::Reporter;
+use super::line::Line;
 use super::pass::{self, Claimed};
 use super::settler::{Ended, Settler};
 use crate::db;
@@ -22,15 +22,15 @@ const POLL: Duration = Duration::from_millis(200);
 const DATABASE_RETRY: Duration = Duration::from_secs(1);
 /// Small files are scanned faster than they can be claimed one by one.
 const CLAIM_AHEAD: i32 = 32;
-/// A file that was claimed ahead goes back to the queue if no slot has come free by then.
-const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// How often a worker with files waiting asks whether another tenant should go before them.
+const ASK_FOR_OTHERS: Duration = Duration::from_millis(20);
 
 struct Worker {
     scanner: Arc<Scanner>,
     clamd_pool: ClamdPool,
     reporter: Reporter,
-    /// Each with the time at which it goes back.
-    waiting: VecDeque<(Claimed, Instant)>,
+    line: Line,
+    claimed_at: Instant,
     /// When only this many files are waiting, more are claimed, so that no slot stands empty during the call.
     refill_at: usize,
     passes: JoinSet<(Ended, Option<ProbedSession>)>,
@@ -46,7 +46,8 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
         scanner: scanner.clone(),
         clamd_pool: ClamdPool::new(&scanner.config),
         reporter: Reporter::new(),
-        waiting: VecDeque::new(),
+        line: Line::default(),
+        claimed_at: Instant::now(),
         refill_at: 0,
         passes: JoinSet::new(),
         // A quarter of the slots is kept from large files, so that they cannot starve the small ones.
@@ -57,7 +58,7 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
     };
     while !shutdown.is_cancelled() {
         worker.start_waiting();
-        let is_spare_time = worker.free_slots() > 0 && worker.settler.is_awaited();
+        let is_spare_time = worker.free_slots() > 0 && worker.line.waiting() == 0 && worker.settler.is_awaited();
         if is_spare_time || worker.settler.due().is_some_and(|due| due <= Instant::now()) {
             worker.settler.send();
         }
@@ -67,12 +68,13 @@ pub async fn run(scanner: Arc<Scanner>, shutdown: CancellationToken) {
             shutdown.run_until_cancelled(sleep(DATABASE_RETRY)).await;
         }
         tokio::select! {
-            Some(ended) = worker.passes.join_next() => worker.take_back(ended),
+            Some(ended) = worker.passes.join_next_with_id() => worker.take_back(ended),
             () = scanner.wakeups.queued.notified() => {}
             () = sleep_until(worker.settler.due().unwrap_or_else(|| Instant::now() + POLL)) => {}
+            () = sleep(ASK_FOR_OTHERS), if worker.line.waiting() > 0 => {}
             () = shutdown.cancelled() => {}
         }
-        while let Some(ended) = worker.passes.try_join_next() {
+        while let Some(ended) = worker.passes.try_join_next_with_id() {
             worker.take_back(ended);
         }
     }
@@ -87,28 +89,36 @@ impl Worker {
     async fn fill_slots(&mut self, shutdown: &CancellationToken) -> sqlx::Result<()> {
         let scanner = self.scanner.clone();
         self.running_suspect &= !self.passes.is_empty();
-        let running_low = (1..=self.refill_at).contains(&self.waiting.len()) && !self.reporter.is_due();
-        if !(self.free_slots() > 0 || running_low) || self.running_suspect {
+        let waiting = self.line.waiting();
+        let running_low = (1..=self.refill_at).contains(&waiting) && !self.reporter.is_due();
+        let for_others = waiting > 0 && !running_low;
+        let is_time =
+            if for_others { self.claimed_at.elapsed() >= ASK_FOR_OTHERS } else { running_low || self.free_slots() > 0 };
+        if !is_time || self.running_suspect {
             return Ok(());
         }
         if shutdown.run_until_cancelled(self.settler.catch_up()).await.is_none() {
             return Ok(());
         }
-        if self.reporter.is_due() && !running_low {
+        // The report needs a clamd session that no pass is using.
+        if self.reporter.is_due() && self.free_slots() > 0 {
             let report = self.reporter.report(&scanner, &mut self.clamd_pool, false);
             let Some(reported) = shutdown.run_until_cancelled(report).await else { return Ok(()) };
             reported?;
         }
 
         let (slots, large_slots) = (self.free_slots() as i32, self.large_slots.available_permits() as i32);
+        let (running, waiting) =
+            (self.line.running_seconds(), if for_others { self.line.waiting_tenants() } else { Vec::new() });
+        let busy = !self.passes.is_empty();
         let claiming =
-            scanning::claim(&scanner.db, &scanner.name, slots, !self.passes.is_empty(), large_slots, CLAIM_AHEAD);
+            scanning::claim(&scanner.db, &scanner.name, slots, busy, large_slots, CLAIM_AHEAD, running, waiting);
         let (at, mut claiming) = (Instant::now(), pin!(claiming));
-        self.refill_at = 0;
+        self.claimed_at = at;
         let claims = loop {
             tokio::select! {
                 claims = &mut claiming => break claims?,
-                Some(ended) = self.passes.join_next(), if !self.waiting.is_empty() => {
+                Some(ended) = self.passes.join_next_with_id(), if self.line.waiting() > 0 => {
                     self.take_back(ended);
                     self.start_waiting();
                 }
@@ -122,40 +132,42 @@ impl Worker {
                 self.clamd_pool.disconnect();
             }
         }
-        self.refill_at = claims.len() / 2;
-        let until = Instant::now() + LONGEST_WAIT;
-        self.waiting.extend(claims.into_iter().map(|claim| (Claimed { claim, at }, until)));
+        if !for_others {
+            self.refill_at = claims.len() / 2;
+        }
+        self.line.add(claims.into_iter().map(|claim| Claimed { claim, at, goes_first: for_others }));
         self.start_waiting();
         Ok(())
     }
 
     fn start_waiting(&mut self) {
-        if self.waiting.front().is_some_and(|(_, until)| *until < Instant::now()) {
-            self.give_up_waiting();
-        }
-        while self.free_slots() > 0
-            && let Some((claimed, _)) = self.waiting.pop_front()
-        {
+        self.give_up_waiting(false);
+        while let Some(claimed) = self.line.next(self.free_slots()) {
             let mut clamd = if claimed.claim.scan { self.clamd_pool.lend() } else { None };
             let large_slot = claimed.claim.large.then(|| self.large_slots.clone().try_acquire_owned());
             let (scanner, hand_back) = (self.scanner.clone(), self.hand_back.clone());
-            self.passes.spawn(async move {
+            let tenant = claimed.claim.tenant.clone();
+            let pass = self.passes.spawn(async move {
+                let started = Instant::now();
                 let seen = pass::run(&scanner, &claimed, clamd.as_mut(), &hand_back).await;
                 drop(large_slot);
-                ((claimed, seen), clamd)
+                ((claimed, Facts { seconds: started.elapsed().as_secs_f32(), ..seen }), clamd)
             });
+            self.line.started(pass.id(), tenant);
         }
     }
 
-    fn give_up_waiting(&mut self) {
-        self.waiting
-            .drain(..)
-            .for_each(|(claimed, _)| self.settler.add((claimed, Facts::unfinished(Unfinished::Unstarted))));
+    fn give_up_waiting(&mut self, all: bool) {
+        self.line
+            .give_up(all)
+            .into_iter()
+            .for_each(|claimed| self.settler.add((claimed, Facts::unfinished(Unfinished::Unstarted))));
     }
 
-    fn take_back(&mut self, ended: Result<(Ended, Option<ProbedSession>), JoinError>) {
+    fn take_back(&mut self, ended: Result<(Id, (Ended, Option<ProbedSession>)), JoinError>) {
+        self.line.ended(ended.as_ref().map_or_else(JoinError::id, |(pass, _)| *pass));
         let all_well = match ended {
-            Ok((ended, clamd)) => {
+            Ok((_, (ended, clamd))) => {
                 let completed = ended.1.unfinished.is_none();
                 self.settler.add(ended);
                 clamd.is_none_or(|clamd| self.clamd_pool.take_back(clamd)) && completed
@@ -168,20 +180,20 @@ impl Worker {
         };
         if !all_well {
             self.reporter.force_health_report();
-            self.give_up_waiting();
+            self.give_up_waiting(true);
         }
     }
 
     /// Gives passes the grace period to end, and then hands their files back.
     async fn finish(mut self) {
-        self.give_up_waiting();
+        self.give_up_waiting(true);
         let (grace, hand_back) = (self.scanner.config.shutdown_grace, self.hand_back.clone());
         tokio::spawn(async move {
             sleep(grace).await;
             hand_back.cancel();
         });
         self.settler.send();
-        while let Some(ended) = self.passes.join_next().await {
+        while let Some(ended) = self.passes.join_next_with_id().await {
             self.take_back(ended);
             self.settler.send();
         }

@@ -3,7 +3,7 @@ returns uuid
 language sql
 stable
 as $$
-    select rpad(lpad(to_hex((extract(epoch from p_time) * 1000)::bigint), 12, '0'), 32, '0')::uuid;
+    select rpad(lpad(to_hex(greatest(extract(epoch from p_time) * 1000, 0)::bigint), 12, '0'), 32, '0')::uuid;
 $$;
 
 comment on function quarantine._first_id_at is
