@@ -13,3 +13,5 @@ select distinct
 from pg_proc
 where pronamespace in (to_regnamespace('chain'), to_regnamespace('quarantine'))
     and starts_with(proname, '_') and obj_description(oid, 'pg_proc') is not null;
+
+drop function if exists chain._history;

@@ -64,4 +64,4 @@ inner join quarantine.files on event.payload ->> 'resource' = 'file/' || files.i
 group by files.id, event.payload ->> 'actor';
 
 drop function if exists quarantine.reject, quarantine._review, quarantine.downloaders, quarantine._downloaders;
-drop function if exists quarantine.console_file, quarantine._require_person;
+drop function if exists quarantine.console_file, quarantine._require_person, quarantine.history;

@@ -37,11 +37,11 @@ async fn a_downloaded_file_is_quarantined_with_its_downloaders_listed() {
     assert_eq!(stack.api.show(&harmless).await, harmless);
     let threat = stack.api.show(&threat).await;
     assert_eq!((outcome(&threat), &threat["scan"]["definitions"]), ("infected malware_detected".into(), &json!("2")));
-    stack.api.content(&threat).await.refused(409, "file_blocked");
 
     assert!(stack.story(&threat).await.ends_with("accepted scan_completed malware_detected acceptance_revoked"));
     let detection = stack.events(&threat).await.into_iter().nth_back(1).unwrap();
     assert_eq!(detection["data"]["downloaded_by"], json!(["dev-caseworker", "dev-supervisor"]));
+    stack.api.content(&threat).await.refused(409, "file_blocked");
     let listed = stack.cli(&["files", "downloaders", id(&threat), "--json"]).await.json();
     assert_eq!((&listed[0]["actor"], &listed[0]["downloads"]), (&json!("dev-caseworker"), &json!(2)));
 }

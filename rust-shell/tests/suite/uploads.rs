@@ -26,7 +26,7 @@ async fn eicar_is_held_also_inside_a_zip(backend: Backend) {
         let file = stack.api.scanned(bytes).await;
         assert_eq!(outcome(&file), "infected malware_detected");
         stack.api.content(&file).await.refused(409, "file_blocked");
-        assert_eq!(stack.story(&file).await, "uploaded scan_completed malware_detected");
+        assert_eq!(stack.story(&file).await, "uploaded scan_completed malware_detected download_refused");
         assert_eq!(file["signature"], Value::Null);
         assert_eq!(stack.api_as("caseworker").show(&file).await["signature"], Value::Null);
         assert_eq!(stack.api_as("supervisor").show(&file).await["signature"], "Eicar-Test-Signature.UNOFFICIAL");
