@@ -38,7 +38,8 @@ begin
     select * into v_epoch from chain.epochs
     where (instance_id, epoch) = (v_cursor.instance_id, v_cursor.epoch);
     if v_epoch.family <> v_family then
-        raise exception 'that is a cursor of another family' using errcode = 'LZ050', hint = 'Keep one for each family.';
+        raise exception 'that is a cursor of another family'
+            using errcode = 'LZ050', hint = 'Keep one for each family.';
     end if;
     perform quarantine._check_feed_position(v_epoch, v_cursor.positions);
 

@@ -18,7 +18,8 @@ begin
     -- The answer shows the file, and a key that may only upload must not reach the files of others.
     perform quarantine._authorize(p_caller, 'read');
     if jsonb_typeof(p_changes) is distinct from 'object' or p_changes - '{name, folder, metadata}'::text[] <> '{}'
-        or jsonb_typeof(p_changes -> 'name') <> 'string' or jsonb_typeof(p_changes -> 'folder') not in ('string', 'null')
+        or jsonb_typeof(p_changes -> 'name') <> 'string'
+        or jsonb_typeof(p_changes -> 'folder') not in ('string', 'null')
     then
         raise exception 'only name, folder and metadata can be changed'
             using errcode = 'LZ030', hint = 'Send a name as text, a folder as text or null, or metadata as an object.';

@@ -18,7 +18,9 @@ begin
     v_policy.allowed_types := coalesce(nullif(v_policy.allowed_types, '{}'), v_common.allowed_types);
     v_policy.unscannable := case v_common.unscannable when 'block' then 'block' else v_policy.unscannable end;
     if v_own ?| '{denied_types, hold_traits}' then
-        v_policy.denied_types := array(select distinct unnest(v_policy.denied_types || v_common.denied_types) order by 1);
+        v_policy.denied_types := array(
+            select distinct unnest(v_policy.denied_types || v_common.denied_types) order by 1
+        );
         v_policy.hold_traits := array(select distinct unnest(v_policy.hold_traits || v_common.hold_traits) order by 1);
     end if;
     return v_policy;

@@ -26,7 +26,9 @@ begin
     perform quarantine._write_policy(v_wanted);
     perform quarantine._write_policy(v_common);
 
-    v_set := (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each(to_jsonb(v_wanted)) where v_set ? key);
+    select coalesce(jsonb_object_agg(key, value), '{}') into v_set
+    from jsonb_each(to_jsonb(v_wanted))
+    where v_set ? key;
     insert into quarantine.tenant_policies (tenant, settings) values (p_tenant, v_set)
     on conflict (tenant) do update set settings = tenant_policies.settings - v_inherited || v_set;
 end;

@@ -5,7 +5,8 @@ stable
 set intervalstyle = postgres
 as $$
     select jsonb_object_agg(
-        key, coalesce(nullif(value, 'null'), case when key like 'quota\_%' then '"unlimited"' else '"forever"' end::jsonb)
+        key,
+        coalesce(nullif(value, 'null'), case when key like 'quota\_%' then '"unlimited"' else '"forever"' end::jsonb)
     )
     from jsonb_each(to_jsonb(p_policy) - 'only_row');
 $$;

@@ -48,7 +48,8 @@ begin
     if v_past > 0 and p_may_delete is not true then
         raise exception 'this keep_files would delete % at once',
             v_past || case v_past when 1 then ' file' else ' files' end
-            using errcode = 'LZ910', hint = 'Nothing was changed. To agree, pass --yes, or in SQL p_may_delete => true.';
+            using errcode = 'LZ910',
+                hint = 'Nothing was changed. To agree, pass --yes, or in SQL p_may_delete => true.';
     end if;
 
     if p_changes ?| '{keep_infected, keep_error}' then
@@ -70,7 +71,8 @@ begin
     end if;
 exception
     when not_null_violation then
-        raise exception 'only a keep time or a quota may be null' using errcode = 'LZ910', hint = 'Nothing was changed.';
+        raise exception 'only a keep time or a quota may be null'
+            using errcode = 'LZ910', hint = 'Nothing was changed.';
     when integrity_constraint_violation then
         get stacked diagnostics v_rule = constraint_name;
         perform chain._refuse_broken_rule(v_rule, 'LZ910');

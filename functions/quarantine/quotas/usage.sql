@@ -15,7 +15,8 @@ declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
 begin
     return query
-    select name, coalesce(used.files, 0)::bigint, coalesce(used.bytes, 0)::bigint, policy.quota_files, policy.quota_bytes
+    select name, coalesce(used.files, 0)::bigint, coalesce(used.bytes, 0)::bigint,
+        policy.quota_files, policy.quota_bytes
     from quarantine.tenants, quarantine._policy_of(name) as policy, lateral (
         select sum(lane.files) as files, sum(lane.bytes) as bytes
         from quarantine.usage_lanes as lane where lane.tenant = name

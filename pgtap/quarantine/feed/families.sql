@@ -15,7 +15,9 @@ $$;
 select ok(not fixture.types(null) ?| '{file.download_refused, key.created}', 'without a family nothing new comes');
 select ok(fixture.types('files') ?& '{file.uploaded, file.download_refused, key.created}', 'with one, all of it');
 select is(fixture.types('audit'), '["made.by_default"]', 'but only the tenant''s own');
-select throws_ok(format($$select quarantine.feed(null, null, %L, 'audit')$$, :'reader'), 'LZ002', null, 'it needs audit');
+select throws_ok(
+    format($$select quarantine.feed(null, null, %L, 'audit')$$, :'reader'), 'LZ002', null, 'it needs the scope audit'
+);
 select throws_ok($$select fixture.types('nothing')$$, 'LC001', null, 'and a family that exists');
 select throws_ok(
     $$select quarantine.feed(feed_test.page() ->> 'next', null, fixture.caller(), 'audit')$$, 'LZ050', null,

@@ -6,7 +6,7 @@ select fixture.upload() as pending \gset
 select ok(quarantine.record_refused_download(:'bad', fixture.caller('alex')), 'a blocked file''s refusal is recorded');
 select ok(not quarantine.record_refused_download(:'bad', fixture.caller('alex')), 'once a minute');
 select ok(quarantine.record_refused_download(:'bad', fixture.caller('sam')), 'for each actor');
-select ok(not bool_or(quarantine.record_refused_download(id, fixture.caller())), 'but not for a file that is not blocked')
+select ok(not bool_or(quarantine.record_refused_download(id, fixture.caller())), 'but only for a blocked file')
 from unnest(array[:'good', :'pending']::uuid[]) as id;
 update quarantine.refused_downloads set recorded_at = now() - interval '61 seconds';
 select quarantine.record_refused_download(:'bad', fixture.caller('alex'));

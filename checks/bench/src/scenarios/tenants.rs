@@ -76,7 +76,8 @@ async fn claims(site: &Site<'_>, report: &Report) -> Result<()> {
     for (site, tenants) in sites.iter().zip([1, 1000]) {
         site.sql(&format!(
             "select quarantine.create_tenant('t' || n) from generate_series(1, {tenants} - 1) as n;
-             insert into quarantine.scan_times (tenant, seconds, scans) select name, random(), 100 from quarantine.tenants;
+             insert into quarantine.scan_times (tenant, seconds, scans)
+             select name, random(), 100 from quarantine.tenants;
              insert into quarantine.files (id, tenant, name, uploaded_by, submitter, object_key, size_bytes, sha256)
              select gen_random_uuid(), name, 'a', 'a', 'a', 'files/' || gen_random_uuid(), 1, sha256('')
              from quarantine.tenants, generate_series(1, {QUEUED} / {tenants});
