@@ -61,6 +61,7 @@ alter table quarantine.files add column metadata jsonb not null default '{}'
 constraint metadata_is_small_and_erased_with_the_name check (
     metadata = '{}' or (deleted_at is null and octet_length(metadata::text) <= 4096)
 );
+alter table quarantine.files add column renamed boolean not null default false;
 alter table quarantine.tickets add column metadata jsonb not null default '{}';
 
 -- One row for each pair in a file's metadata. Unlike a GIN index, this gives a pair's files in the order of their ids.

@@ -16,7 +16,10 @@ begin
         else split_part(p_type, '.', 1) in ('hold', 'webhook') and exists (
             select from chain._all_events()
             where (resource, tenant, family) = (p_resource, 'default', (chain._internal_family()).family)
-                and (payload -> 'data' ? 'family' or payload -> 'data' @> '{"for_operators": true}')
+                and (
+                    event_type = 'hold.placed' and payload -> 'data' ? 'family'
+                    or payload -> 'data' @> '{"for_operators": true}'
+                )
         )
     end;
 end;

@@ -26,7 +26,7 @@ begin
     end if;
     perform quarantine._lock_out_new_holds();
     v_before := quarantine._lock_file(p_file_id, p_revision, v_caller);
-    if v_caller.is_person and v_caller.actor <> v_before.uploaded_by then
+    if v_caller.is_person then
         perform quarantine._require_right(v_caller, 'upload');
     end if;
     if v_before.deleted_at is not null then
@@ -50,7 +50,8 @@ begin
     end if;
 
     update quarantine.files
-    set name = v_file.name, folder = v_file.folder, metadata = v_file.metadata, revision = revision + 1
+    set name = v_file.name, folder = v_file.folder, metadata = v_file.metadata, revision = revision + 1,
+        renamed = renamed or name <> v_file.name
     where id = p_file_id and not exists (select from quarantine.files_on_hold where file_id = p_file_id)
     returning * into v_file;
     if not found then

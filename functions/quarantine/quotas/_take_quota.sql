@@ -8,20 +8,23 @@ create or replace function quarantine._take_quota(
 returns void
 language plpgsql
 as $$
+declare
+    v_lane tid;
 begin
+    -- In one statement with the update, this could lock a version of the row that the update cannot see.
+    select ctid into v_lane from quarantine.usage_lanes
+    where tenant = p_tenant and spare_files >= p_files and spare_bytes >= p_bytes
+    order by changed_at desc limit 1
+    for update skip locked;
+    if not found then
+        perform quarantine._share_quota(p_tenant, p_files, p_bytes);
+        return;
+    end if;
     update quarantine.usage_lanes
     set files = files + p_files, spare_files = spare_files - p_files,
         bytes = bytes + p_bytes, spare_bytes = spare_bytes - p_bytes,
         changed_at = clock_timestamp()
-    where ctid = (
-        select ctid from quarantine.usage_lanes
-        where tenant = p_tenant and spare_files >= p_files and spare_bytes >= p_bytes
-        order by changed_at desc limit 1
-        for update skip locked
-    );
-    if not found then
-        perform quarantine._share_quota(p_tenant, p_files, p_bytes);
-    end if;
+    where ctid = v_lane;
 end;
 $$;
 

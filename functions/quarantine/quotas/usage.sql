@@ -14,6 +14,9 @@ as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
 begin
+    if v_caller.is_person then
+        perform quarantine._require_right(v_caller, 'read');
+    end if;
     return query
     select name, coalesce(used.files, 0)::bigint, coalesce(used.bytes, 0)::bigint,
         policy.quota_files, policy.quota_bytes

@@ -11,14 +11,17 @@ declare
     v_holds json[] := array[]::json[];
     v_expires_at timestamptz;
 begin
-    -- Anyone may have a ticket, so hide the staff's names and decisions, and any hold.
+    -- Anyone may have a ticket, so hide the staff's names, decisions and labels, and any hold.
     if p_caller.ticket_id is not null then
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
             'uploaded_by', p_file.submitter, 'overridden_at', null,
             'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null,
-            'review_reason', null
+            'review_reason', null, 'name', case when not p_file.renamed then p_file.name end
         ));
-    else
+        select folder, metadata into v_file.folder, v_file.metadata from quarantine.tickets
+        where id = p_caller.ticket_id and p_file.deleted_at is null;
+        v_file.metadata := coalesce(v_file.metadata, '{}');
+    elsif not p_caller.is_person or quarantine._may(p_caller.roles, 'read') then
         if exists (select from quarantine.holds where released_at is null) then
             v_holds := array(
                 select json_build_object('id', id, 'folder', folder, 'placed_at', chain._utc(placed_at))

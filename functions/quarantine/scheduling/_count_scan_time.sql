@@ -4,6 +4,7 @@ language plpgsql
 as $$
 declare
     v_spent record;
+    v_lane tid;
 begin
     if not quarantine._has_several_tenants() then
         return;
@@ -14,15 +15,14 @@ begin
         where seconds > 0
         group by 1
     loop
+        select ctid into v_lane from quarantine.scan_times where tenant = v_spent.tenant
+        order by changed_at desc limit 1
+        for update skip locked;
         update quarantine.scan_times
         set seconds = quarantine._faded(seconds, changed_at) + v_spent.seconds,
             scans = quarantine._faded(scans, changed_at) + v_spent.scans,
             changed_at = clock_timestamp()
-        where ctid = (
-            select ctid from quarantine.scan_times where tenant = v_spent.tenant
-            order by changed_at desc limit 1
-            for update skip locked
-        );
+        where ctid = v_lane;
         if not found and v_spent.tenant is not null then
             insert into quarantine.scan_times (tenant, seconds, scans)
             values (v_spent.tenant, v_spent.seconds, v_spent.scans);

@@ -27,8 +27,10 @@ begin
             perform quarantine._use_ticket(v_caller.ticket_id, p_files => 0);
         end if;
         max_bytes := quarantine._check_upload(v_upload.declared, v_upload.size_bytes, v_caller);
-        -- A retry adds no file, so it must pass although the quota is used up. register_batch tells which it is.
-        if v_upload.declared ->> 'idempotency_key' is null then
+        -- A retry adds no file, so it must pass although the quota is used up.
+        if v_upload.declared ->> 'idempotency_key' is null
+            or (quarantine._by_idempotency_key(v_caller.tenant, v_upload.declared ->> 'idempotency_key')).id is null
+        then
             perform quarantine._check_quota(v_caller.tenant, 1, coalesce(v_upload.size_bytes, 1));
         end if;
         object_key := quarantine._object_key();

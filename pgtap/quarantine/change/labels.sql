@@ -1,4 +1,4 @@
-select plan(15);
+select plan(17);
 
 select fixture.open_console();
 select fixture.upload('{"name": "a", "folder": "case-1", "metadata": {"a": "1", "b": "2"}}') as id \gset
@@ -28,7 +28,11 @@ select throws_ok(
     format('execute change(%L, %L)', changes, :'confined'), 'LZ006', null, 'a confined person cannot make ' || changes
 ) from unnest(array['{"folder": "case-2"}', '{"folder": null}']) as changes;
 
+select fixture.caller('uploader', 'public') as uploader \gset
+select throws_ok(format($$execute change('{"name": "c"}', %L)$$, :'uploader'), 'LZ005', null, 'a person needs a role');
+
 select quarantine.place_hold('a lawsuit', p_folder => 'case-1') as hold \gset
+select is(quarantine.show(:'id', :'uploader')::jsonb -> 'holds', '[]', 'also to see a hold');
 select throws_ok($$execute change('{"folder": "case-2"}', null)$$, 'LZ027', null, 'no file moves out of a hold');
 select quarantine.release_hold(:'hold');
 execute change('{"folder": "case-2"}', null);

@@ -236,3 +236,16 @@ async fn a_hold_that_is_being_placed_stops_a_move_and_a_deletion_by_age() {
     stack.sql("select quarantine.release_hold(id) from quarantine.holds").await;
     assert_eq!(race(&stack, hold, "select quarantine.delete_old_files()").await.1, "0");
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn uploads_that_fit_never_take_all_of_the_lanes() {
+    let (stack, _) = with_a_pending_file().await;
+    let shared_out = "select xmin from quarantine.tenants";
+    let before = stack.sql(shared_out).await;
+    let many = "do $$ begin
+        for n in 1..1500 loop perform quarantine._take_quota('default', 1, 1); commit; end loop;
+    end $$";
+    futures::future::join_all([many; 4].map(|statement| stack.sql(statement))).await;
+    assert_eq!(stack.sql(shared_out).await, before);
+    assert_eq!(stack.sql("select files from quarantine.usage()").await, "6001");
+}

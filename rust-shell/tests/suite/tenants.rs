@@ -54,9 +54,11 @@ async fn metadata_comes_by_every_way_in_and_can_be_changed_and_searched() {
     api.post(&format!("/v1/files?name=x{too_much}")).body("text").ask().await.refused(422, "invalid_metadata");
     api.get("/v1/files?colour=red").ask().await.refused(400, "invalid_parameter");
     assert_eq!(listed(&stack, "").await.len(), 7);
+    assert_eq!(listed(&stack, "uploaded_by=").await, [""; 0], "an unset variable must not list all");
 
     let deleting = "files delete --meta case=7/é";
     assert!(run(&stack, deleting).await.succeeds().out.contains("would be deleted: 5,"));
+    assert!(run(&stack, &format!("{deleting} --limit 2 --yes")).await.succeeds().out.contains("deleted: 2,"));
     run(&stack, "files delete --yes").await.fails(2, "needs a filter");
     run(&stack, &format!("{deleting} --yes")).await.succeeds();
     assert_eq!(listed(&stack, "").await, ["other", "new"]);

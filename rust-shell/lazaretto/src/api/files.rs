@@ -81,8 +81,9 @@ pub async fn list(
     Meta(metadata): Meta,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let Params::<Filter>(filter) =
-        Params::read(&uri, |key, value| key == "folder" || key != "format" && !value.is_empty())?;
+    let Params::<Filter>(filter) = Params::read(&uri, |key, value| {
+        ["folder", "name", "uploaded_by"].contains(&key) || key != "format" && !value.is_empty()
+    })?;
     let wanted = filter.with(&metadata);
     if !csv::is_wanted(&uri)? {
         return Ok(Json(files::list(&api.db, wanted, filter.cursor, filter.limit, &caller).await?).into_response());

@@ -229,7 +229,7 @@ async fn delete_matching(client: &Client, mut selection: Selection, yes: bool, g
         total.bytes += page.bytes;
         total.on_hold += page.on_hold;
         selection.filter.cursor = page.next;
-        if page.next.is_none() {
+        if page.next.is_none() || selection.filter.limit.is_some() {
             break;
         }
     }
