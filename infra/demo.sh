@@ -38,6 +38,7 @@ step "A clean file"
 echo "Please find my application enclosed." >letter.txt
 upload letter.txt clean
 download letter.txt 200
+letter=$id
 
 step "The EICAR test file, which every scanner treats as malware"
 # shellcheck disable=SC2016
@@ -78,6 +79,10 @@ audit() {
 }
 audit --file locked.zip
 
+step "The uploader of the letter gets a receipt"
+"$lazaretto" files receipt "$letter" --wait 60 -o letter.receipt
+echo "receipt:  $(wc -c <letter.receipt) bytes"
+
 step "A superuser changes who released the archive"
 psql -qX "$LAZARETTO_DEV_SUPERUSER_URL" -v ON_ERROR_STOP=1 <<SQL
 set session_replication_role = replica;
@@ -92,3 +97,6 @@ expect $status 1
 "$lazaretto" chain verify --family files || true
 "$lazaretto" incidents list
 expect "$("$lazaretto" incidents list --json | jq -r '.[0].kind')" wrong_hash
+
+step "The receipt still passes, with nothing but the pin: no server, no database and no anchor store"
+env -i "$lazaretto" audit letter.receipt --pin files.pin --file letter.txt

@@ -95,7 +95,7 @@ case $purpose in
     run) servers; install_missing ;;
     test)
         servers; install_missing; test_tools
-        python_packages jwcrypto==1.6.4 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
+        python_packages jwcrypto==1.6.4 pymerkle==6.1.0 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
         object_store
         ;;
     bench) servers; install_missing; object_store ;;

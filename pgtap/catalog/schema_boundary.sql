@@ -20,6 +20,7 @@ select set_eq('select used from uses_of_chain where is_call', string_to_array(co
     -- functions/chain/interface: write, read, verify and hold events.
     '_stage_internal _stage_texts _operators_tenant _search _history_page _all_events _is_operators_event',
     '_attest _status_json _request_job _job_json _hold_resources _release_resources',
+    '_receipt _tenant_export _erasable_events _erasure_obstacle _request_erasure _require_proofs',
     -- The format's rule for where a shard starts.
     '_origin_hash',
     -- functions/chain/common: utilities that read none of the chain's tables.

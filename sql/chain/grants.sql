@@ -22,6 +22,8 @@ chain.register_key,
 chain.rotate_key,
 chain.begin_genesis,
 chain.anchors_due,
+chain.anchor_token,
+chain.record_transitions,
 chain.anchor_append,
 chain.anchor_submit
 to lazaretto_emitter;
@@ -29,6 +31,10 @@ to lazaretto_emitter;
 grant execute on function
 chain.read_events,
 chain.read_anchors,
+chain.read_hashes,
+chain.read_trees,
+chain.read_erasure,
+chain.read_erasures,
 chain.read_purge_boundary,
 chain.read_instances,
 chain.unknown_objects,
@@ -61,6 +67,7 @@ chain.register_family,
 chain.register_remote_family,
 chain.unregister_remote_family,
 chain.close_epoch,
+chain.enable_proofs,
 chain.set_retention,
 chain.place_hold,
 chain.release_hold,
@@ -79,14 +86,16 @@ grant execute on function chain.incident_resolve, chain.acknowledge_objects, cha
 grant execute on function
 chain.archiver_work,
 chain.archive,
+chain.erase_due,
 chain.propose_boundaries,
 chain.purge
 to lazaretto_archiver;
 
-grant execute on function chain.export_header to lazaretto_auditor;
+grant execute on function chain.export_header, chain.export_purged, chain.export_tenant to lazaretto_auditor;
 
 grant select on
 chain.anchor_list,
+chain.erasure_list,
 chain.family_list,
 chain.foreign_object_list,
 chain.hold_list,

@@ -1,10 +1,18 @@
 create or replace trigger events_never_change
-before update or truncate on chain.events
+before truncate on chain.events
 for each statement execute function chain._refuse_change();
 
+create or replace trigger an_erasure_is_anchored_first
+before update on chain.events
+for each row execute function chain._refuse_unsigned_erasure();
+
 create or replace trigger archived_events_never_change
-before update or truncate on chain.archived_events
+before truncate on chain.archived_events
 for each statement execute function chain._refuse_change();
+
+create or replace trigger an_erasure_is_anchored_first
+before update on chain.archived_events
+for each row execute function chain._refuse_unsigned_erasure();
 
 create or replace trigger an_event_leaves_only_for_the_archive
 after delete on chain.events
@@ -20,10 +28,18 @@ for each statement execute function chain._refuse_change();
 
 create or replace trigger a_stored_anchor_stays
 before delete on chain.anchors
-for each row when (old.submitted_at is not null) execute function chain._refuse_change();
+for each row when (old.submitted_at is not null) execute function chain._refuse_unpruned();
 
 create or replace trigger attempts_never_change
-before update or delete or truncate on chain.anchor_attempts
+before update or truncate on chain.anchor_attempts
+for each statement execute function chain._refuse_change();
+
+create or replace trigger an_attempt_stays_with_its_anchor
+before delete on chain.anchor_attempts
+for each row execute function chain._refuse_unpruned();
+
+create or replace trigger leaves_never_change
+before update or delete or truncate on chain.leaves
 for each statement execute function chain._refuse_change();
 
 create or replace trigger what_was_signed_never_changes

@@ -116,6 +116,9 @@ grant execute on function
 quarantine.log_events,
 quarantine.search_events,
 quarantine.attest_event,
+quarantine.event_receipt,
+quarantine.file_receipt,
+quarantine.export_events,
 quarantine.chain_status,
 quarantine.verify_chain,
 quarantine.verify_job
@@ -134,3 +137,5 @@ quarantine.console_families,
 quarantine.console_chain,
 quarantine.mark_reviewed
 to lazaretto_api;
+
+grant execute on function quarantine.erase to lazaretto_operator;

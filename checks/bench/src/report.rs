@@ -11,6 +11,7 @@ pub enum Unit {
     Seconds,
     Percent,
     Mebibytes,
+    Bytes,
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +108,7 @@ impl Display for Figure {
             Unit::Seconds => write!(out, "{} s", significant(self.value)),
             Unit::Percent => write!(out, "{:.1}% of a core", self.value),
             Unit::Mebibytes => write!(out, "{:.0} MiB", self.value),
+            Unit::Bytes => write!(out, "{:.0} bytes", self.value),
         }
     }
 }

@@ -62,7 +62,8 @@ fn anchors() -> (AnchorStore, Pin) {
         manifest["tips"][event.shard] = json!({"seq": event.seq, "hash": event.event_hash});
     }
     for jws in [vector("manifest"), &canonical(&manifest)].map(|text| key.sign(ANCHOR, text)) {
-        store(&folder.join(Keyring::of(&key.id).open(&jws).unwrap().manifest.path()), &jws);
+        let manifest = Keyring::of(&key.id).open(&jws).unwrap().manifest;
+        store(&folder.join(manifest.path(manifest.recovery_token.unwrap()).unwrap()), &jws);
     }
     let store = AnchorStore::new(&Location::Folder(folder));
     let pin = RUNTIME.block_on(Pin::of_newest(&store, &key.id, "audit")).unwrap();

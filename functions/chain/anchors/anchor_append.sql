@@ -18,7 +18,8 @@ declare
 begin
     update chain.instances set anchor_seq = v_seq
     where instance_id = v_instance_id and anchor_seq = v_seq - 1 and sealed_at is null
-        and recovery_token::text = v_manifest ->> 'recovery_token'
+        and chain._digest(recovery_token::text)
+            = coalesce(v_manifest ->> 'recovery_token_sha256', chain._digest(v_manifest ->> 'recovery_token'))
         and not exists (select from chain.anchors where instance_id = v_instance_id and submitted_at is null)
     returning * into v_instance;
     if not found then
@@ -35,6 +36,8 @@ begin
         when v_manifest ->> 'kind' = 'epoch_closure'
             and v_manifest -> 'tips' <> chain._tips(chain._current_epoch(v_instance_id))
             then 'would close its epoch before the last event'
+        when v_manifest ? 'trees' and not chain._trees_end_at(v_instance, v_manifest -> 'tips')
+            then 'has tips at which its trees do not end'
         when split_part(p_jws, '.', 2) <> chain._base64url(convert_to(p_manifest, 'UTF8'))
             then 'is not what the JWS signs'
         when not exists (
@@ -57,6 +60,8 @@ begin
     if v_manifest ->> 'kind' = 'epoch_closure' then
         update chain.epochs set state = 'anchored' where instance_id = v_instance_id and state = 'closing';
     end if;
+    update chain.erasure_records set anchor_seq = v_seq
+    where record_sha256 = decode(v_manifest ->> 'erasure_sha256', 'hex');
     delete from chain.proposed_boundaries where instance_id = v_instance_id and kind = v_manifest ->> 'kind';
     return true;
 end;

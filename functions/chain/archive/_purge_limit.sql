@@ -3,7 +3,12 @@ returns bigint
 language sql
 stable
 as $$
-    select case when anchor.confirmed_at is null then 0 else chain._boundary_seq(anchor, p_head) end
+    select case
+        when anchor.confirmed_at is null then 0
+        -- The first trees take in every row that is kept, and the verifier needs those rows to check them.
+        when chain._manifest_version() = 2 and not (chain._trusted_anchor(p_head.instance_id)).manifest ? 'trees' then 0
+        else chain._boundary_seq(anchor, p_head)
+    end
     from chain._newest_anchor(p_head.instance_id, 'purge_boundary') as anchor;
 $$;
 

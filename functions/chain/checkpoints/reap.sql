@@ -11,8 +11,9 @@ begin
     delete from chain.jobs
     where ended_at < v_before
         and not exists (select from chain.incidents where job_id = jobs.job_id and resolved_at is null);
+    perform chain._prune_anchors(v_before);
 end;
 $$;
 
 comment on function chain.reap() is
-'Forgets runs and ended jobs that are older than policy keeps them, except jobs that an open incident names.';
+'Forgets runs, ended jobs and anchors'' rows that are older than policy keeps them, except what is still needed.';

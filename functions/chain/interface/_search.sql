@@ -34,7 +34,7 @@ begin
     into v_items
     from (
         select log, occurred_at, event_id, instance_id, epoch, shard from chain._all_events() as log
-        where family = p_family and tenant = p_tenant
+        where family = p_family and tenant = p_tenant and formula_version > 0
             and (not v_shares_tenant or not chain._is_operators_event(event_type, resource))
             and (v_actor is null or actor = v_actor)
             and (v_resource is null or resource = v_resource)

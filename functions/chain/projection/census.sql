@@ -7,6 +7,7 @@ set search_path = pg_catalog, pg_temp
 as $$
     select jsonb_build_object(
         'anchor_seq', instances.anchor_seq,
+        'pruned_through', instances.pruned_through,
         'newest_anchor_seq', (
             select coalesce(max(seq), 0) from chain.anchors where instance_id = instances.instance_id
         ),

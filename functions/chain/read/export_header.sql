@@ -6,7 +6,16 @@ security definer
 set search_path = pg_catalog, pg_temp
 as $$
     select jsonb_build_object(
-        'format', 'lazaretto.export.v1',
+        -- Version 2 adds only lines for events that are gone, so an export that can have none keeps version 1.
+        'format', case
+            when exists (
+                select from chain.erasure_records join chain.instances using (instance_id) where family = p_family
+            ) or exists (
+                select from chain.heads join chain.trees using (instance_id)
+                where family = p_family and purged_through > 0
+            ) then 'lazaretto.export.v2'
+            else 'lazaretto.export.v1'
+        end,
         'family', family,
         'exported_at', chain._utc(now()),
         'rules', jsonb_build_object(
@@ -25,6 +34,10 @@ as $$
                 'hash', encode(purged_hash, 'hex')
             )
             from chain.heads where family = p_family and purged_hash is not null
+        ),
+        'erasures', array(
+            select record from chain.erasure_records join chain.instances using (instance_id)
+            where family = p_family and erased_at is not null
         ),
         'incidents', array(
             select to_jsonb(incident_list) from chain.incident_list where family = p_family order by incident_id

@@ -14,13 +14,15 @@ declare
     v_lease chain.checkpoints := chain._remote_lease(p_token);
     v_manifest jsonb := p_manifest::jsonb;
     v_seq bigint := (v_manifest ->> 'seq')::bigint;
+    -- The application's token is not needed here. From version 2 on, a part of its digest stands for it.
+    v_token uuid := coalesce(v_manifest ->> 'recovery_token', left(v_manifest ->> 'recovery_token_sha256', 32))::uuid;
 begin
     insert into chain.anchors (
         instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, remote_key_id, jws, issued_at,
         submitted_at, confirmed_at, assurance
     )
     select
-        instance_id, v_seq, family, epoch, v_manifest ->> 'kind', (v_manifest ->> 'recovery_token')::uuid, v_manifest,
+        instance_id, v_seq, family, epoch, v_manifest ->> 'kind', v_token, v_manifest,
         sha256(convert_to(p_manifest, 'UTF8')), p_key_id, p_jws, (v_manifest ->> 'issued_at')::timestamptz,
         clock_timestamp(), clock_timestamp(),
         -- The tier write_once needs the emitter's probes, and those are in the application's database.

@@ -22,7 +22,7 @@ begin
             'review_status', p_file.review_status,
             'reason', p_file.reason,
             'size_bytes', p_file.size_bytes,
-            'sha256', encode(p_file.sha256, 'hex')
+            'sha256', case when p_file.uploaded_by <> quarantine._erased_person() then encode(p_file.sha256, 'hex') end
         ) || p_data
     ));
 end;

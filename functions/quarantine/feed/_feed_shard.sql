@@ -16,7 +16,7 @@ begin
     return query
     select * from chain._all_events()
     where (instance_id, epoch, shard, tenant) = (p_head.instance_id, p_head.epoch, p_head.shard, p_tenant)
-        and (p_all or event_type like 'file.%')
+        and (p_all and formula_version > 0 or event_type like 'file.%')
         and seq > p_after and seq <= p_head.seq
     order by seq
     limit p_limit;
@@ -24,4 +24,4 @@ end;
 $$;
 
 comment on function quarantine._feed_shard is
-'A tenant''s next events in one shard, archived or live: all, or those about files.';
+'A tenant''s next events in one shard, archived or live: all but stubs, or those about files.';

@@ -17,7 +17,7 @@ begin
             insert into quarantine.files (
                 id, tenant, folder, name, uploaded_by, submitter, idempotency_sha256, ticket_types, declared_size,
                 declared_sha256, declared_type, object_key, size_bytes, sha256, upload_state, due_at, bulk,
-                metadata
+                metadata, uploaded_as_staff
             )
             select
                 new_file.id,
@@ -37,7 +37,8 @@ begin
                 case when object_key is null then 'receiving' else 'pending' end,
                 case when object_key is not null then now() end,
                 p_bulk_cause is not null,
-                coalesce(ticket.metadata, declared -> 'metadata', '{}')
+                coalesce(ticket.metadata, declared -> 'metadata', '{}'),
+                (caller).roles <> '{}'
             from unnest(p_new_files) as new_file
             left join lateral (
                 select folder, types, metadata from quarantine.tickets where id = (caller).ticket_id limit 1

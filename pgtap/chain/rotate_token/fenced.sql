@@ -13,7 +13,7 @@ select chain.rotate_token('audit', :'old', 'A leaked credential') as new \gset
 select is(chain.rotate_token('audit', :'old', 'A leaked credential'), :'new'::uuid, 'and idempotent');
 select is((select count(*) from chain.token_rotation_list), 1::bigint, 'and journalled once');
 select ok(
-    chain_test.next_manifest()::jsonb @> jsonb_build_object('seq', 3, 'recovery_token', :'new'),
+    chain_test.next_manifest()::jsonb @> jsonb_build_object('seq', 3, 'recovery_token_sha256', chain._digest(:'new')),
     'an anchor whose place was taken is signed afresh'
 );
 select is((select outcome from chain.anchor_attempts where seq = 3), 'occupied', 'and its attempt is kept');

@@ -33,12 +33,27 @@ pub struct Transition {
     pub issued_at: DateTime<Utc>,
     /// The seq of each instance's last anchor under the old key. Whoever steals a retired key can forge a date.
     last_anchors: BTreeMap<Uuid, i64>,
+    #[serde(skip)]
+    pub jws: String,
 }
 
 impl Keyring {
     /// A keyring with one key and no rotations.
     pub fn of(key_id: &str) -> Self {
         Self { current: key_id.to_owned(), transitions: Vec::new(), strays: Vec::new() }
+    }
+
+    /// From the transitions that a proof brings along, oldest first. Only the store can show that none is missing.
+    pub fn from_transitions(first_key: &str, signed: &[String]) -> Result<Self> {
+        let mut keyring = Self::of(first_key);
+        for jws in signed {
+            let transition = Transition::open(jws)?;
+            if transition.from == keyring.current {
+                keyring.current.clone_from(&transition.to);
+                keyring.transitions.push(transition);
+            }
+        }
+        Ok(keyring)
     }
 
     /// A key hands over once, so of two transitions by one key the one that was stored first counts.
@@ -83,7 +98,7 @@ impl Keyring {
     /// The anchor in an object, if the right key signed it for that very path.
     pub async fn genuine(&self, store: &AnchorStore, entry: &Entry) -> Result<Option<Signed>, Unreachable> {
         let signed = store.read(entry).await?.and_then(|jws| self.open(&jws).ok());
-        Ok(signed.filter(|signed| signed.manifest.path() == entry.path))
+        Ok(signed.filter(|signed| signed.manifest.belongs_at(&entry.path)))
     }
 
     /// The seq of each instance's newest genuine anchor.
@@ -146,7 +161,7 @@ impl Transition {
         let transition: Self = serde_json::from_str(&text)?;
         let is_ours = transition.domain == "lazaretto.key_transition" && transition.version == VERSION;
         ensure!(is_ours && transition.from == key_id && transition.to != key_id, "it is not this key's transition");
-        Ok(transition)
+        Ok(Self { jws: jws.to_owned(), ..transition })
     }
 
     fn path(&self) -> String {

@@ -1,10 +1,12 @@
 //! The store's side of an audit: the pinned instance's anchors, and whatever else claims to be the family's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use chrono::Utc;
 use lazaretto_anchors::{Entry, Keyring, Seen, Trail};
+use lazaretto_proof::erasure::Record;
+use lazaretto_proof::format::sha256;
 use lazaretto_proof::{Manifest, Signed};
 use uuid::Uuid;
 
@@ -13,7 +15,7 @@ use super::{Audit, CLOCK_SLACK};
 impl Audit<'_> {
     /// Returns what the next audit may take as seen.
     pub(super) async fn check_anchors(&mut self, keyring: &Keyring) -> Result<Seen> {
-        let Self { store, pin, header, progress, shards, report, .. } = self;
+        let Self { store, pin, header, progress, shards, stubs, replay, report, .. } = self;
         let mut pinned = pin.seen.clone();
         pinned.insert(1, pin.genesis_hash.clone());
         let claimed = header.anchor_seqs.get(&pin.instance).copied().unwrap_or(0);
@@ -21,22 +23,30 @@ impl Audit<'_> {
 
         let (mut seen, mut token, mut last_purge) = (Seen::new(), None, None);
         let (mut newest, mut began_by) = (None, None);
+        let records: BTreeMap<_, _> = header.erasures.iter().map(|text| (sha256(text), text)).collect();
         let visit = |anchor @ Signed { manifest, hash, .. }: &Signed, places: usize| {
             let covered = manifest.seq <= must_cover || manifest.issued_at < header.exported_at;
             shards.promise(anchor, covered);
             report.anchors_read += 1;
-            report.notes.extend(notes_on(manifest, token.replace(manifest.recovery_token)));
+            report.notes.extend(notes_on(manifest, token.replace(manifest.token_sha256())));
             progress.set_length(places as u64);
             progress.set_position(manifest.seq as u64);
             if manifest.seq == 1 {
                 header.rules.source.clone_from(&manifest.source);
             }
             began_by = Some(began_by.unwrap_or_else(Utc::now).min(manifest.issued_at));
+            if let Some(digest) = &manifest.erasure_sha256
+                && let Some(record) = records.get(digest).and_then(|text| Record::open(text, digest))
+            {
+                stubs.allow(&record);
+                report.note_erasure(record, manifest.issued_at);
+            }
             if covered {
+                replay.expect(manifest);
                 (report.anchor_seq, report.anchored_at) = (manifest.seq, Some(manifest.issued_at));
                 newest = Some((manifest.seq, hash.clone()));
                 match manifest.kind.as_str() {
-                    "epoch_closure" => seen.extend(newest.clone()),
+                    "epoch_closure" | "erasure" => seen.extend(newest.clone()),
                     "purge_boundary" => last_purge = Some((manifest.seq, hash.clone(), manifest.issued_at)),
                     _ => {}
                 }
@@ -114,7 +124,7 @@ impl Audit<'_> {
 }
 
 /// What an anchor says that goes beyond its tips.
-fn notes_on(manifest: &Manifest, token_before: Option<Uuid>) -> Vec<String> {
+fn notes_on(manifest: &Manifest, token_before: Option<String>) -> Vec<String> {
     let Manifest { seq, epoch, issued_at, .. } = manifest;
     let mut notes = Vec::new();
     if let Some(why) = &manifest.succeeds {
@@ -126,7 +136,7 @@ fn notes_on(manifest: &Manifest, token_before: Option<Uuid>) -> Vec<String> {
             )
         }));
     }
-    if token_before.is_some_and(|token| token != manifest.recovery_token) {
+    if token_before.is_some_and(|token| token != manifest.token_sha256()) {
         notes.push(format!("The recovery token was replaced by anchor {seq}, of {issued_at}."));
     }
     if let Some(count) = manifest.next_shard_count {

@@ -1,22 +1,29 @@
 //! The command behind `lazaretto audit` and `lazaretto-audit`, and its report for people.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
+use lazaretto_anchors::settings::missing;
 use lazaretto_anchors::{AnchorStore, Misconfigured};
+use lazaretto_proof::{receipt, tenant_export};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::{FileEvent, Pin, Report, Request, output};
+use crate::report::Erasure;
+use crate::tenant::Check;
+use crate::{FileEvent, Pin, Report, Request, Subject, output};
+
+/// Room for a few events of the largest size, however they are indented.
+const LARGEST_RECEIPT: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The output of `lazaretto chain export`
+    /// A receipt, or the output of `lazaretto chain export`
     export: PathBuf,
     /// The output of `lazaretto chain trust-root`, or of an earlier audit
     #[arg(long, value_name = "FILE")]
@@ -32,7 +39,7 @@ pub struct Options {
     max_lag: Duration,
 }
 
-pub async fn run(options: Options, store: &AnchorStore, json: bool) -> Result<ExitCode> {
+pub async fn run(options: Options, store: Option<AnchorStore>, json: bool) -> Result<ExitCode> {
     let pin = std::io::read_to_string(open(&options.pin)?)
         .map_err(|error| Misconfigured(format!("cannot read {}: {error}", options.pin.display())))?;
     let pin: Pin = serde_json::from_str(pin.trim_start_matches('\u{feff}'))
@@ -42,9 +49,17 @@ pub async fn run(options: Options, store: &AnchorStore, json: bool) -> Result<Ex
     let file = options.file.as_deref().map(digest).transpose()?;
 
     let export = open(&options.export)?;
-    let export = BufReader::new(output::byte_progress(export.metadata()?.len()).wrap_read(export));
-    let request = Request { store, pin: &pin, max_lag: options.max_lag, file, progress: ProgressBar::no_length() };
-    let report = crate::audit(request, export).await?;
+    let mut export = BufReader::new(output::byte_progress(export.metadata()?.len()).wrap_read(export));
+    let (subject, start) = recognise(&mut export)?;
+    let (store, export) = (store.as_ref(), start.as_slice().chain(export));
+    let report = match subject {
+        Subject::Receipt => Check::new(store, &pin, file).receipt(&start).await?,
+        Subject::TenantExport => Check::new(store, &pin, file).export(export).await?,
+        Subject::FamilyExport => {
+            let (store, progress) = (store.ok_or_else(|| missing("anchors"))?, ProgressBar::no_length());
+            crate::audit(Request { store, pin: &pin, max_lag: options.max_lag, file, progress }, export).await?
+        }
+    };
 
     if let (Some(path), Some(pin)) = (&options.new_pin, &report.pin) {
         output::save_line(path, &serde_json::to_string_pretty(pin)?)?;
@@ -55,6 +70,24 @@ pub async fn run(options: Options, store: &AnchorStore, json: bool) -> Result<Ex
         describe(&report).iter().try_for_each(|line| output::line(line))?
     }
     Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Also returns what it has read, which is all of a receipt.
+fn recognise(input: &mut impl BufRead) -> Result<(Subject, Vec<u8>)> {
+    let mut start = Vec::new();
+    input.take(LARGEST_RECEIPT).read_until(b'\n', &mut start)?;
+    let first: Value =
+        serde_json::from_str(String::from_utf8_lossy(&start).trim_start_matches('\u{feff}')).unwrap_or_default();
+    if first["format"] == tenant_export::FORMAT {
+        return Ok((Subject::TenantExport, start));
+    } else if first.get("exported_at").is_some() && first["format"] != receipt::FORMAT {
+        return Ok((Subject::FamilyExport, start));
+    }
+    // It may be indented. One that is damaged must fail, and not be taken for bad usage.
+    input.take(LARGEST_RECEIPT).read_to_end(&mut start)?;
+    let is_receipt =
+        [receipt::FORMAT, r#""transitions""#].iter().any(|mark| String::from_utf8_lossy(&start).contains(mark));
+    Ok((if is_receipt { Subject::Receipt } else { Subject::FamilyExport }, start))
 }
 
 fn open(path: &Path) -> Result<File, Misconfigured> {
@@ -78,17 +111,44 @@ fn describe(report: &Report) -> Vec<String> {
         0 => String::new(),
         count => format!(", only up to the export's date. Anchors newer than the export: {count}"),
     };
+    let subject = match report.subject {
+        Subject::FamilyExport => format!("The family {family}"),
+        Subject::TenantExport => format!("The tenant's export of the family {family}"),
+        Subject::Receipt => "The receipt".to_owned(),
+    };
     let mut lines = vec![
-        format!("The family {family} {} the audit{caveat}.", if report.passed { "PASSED" } else { "FAILED" }),
+        format!("{subject} {} the audit{caveat}.", if report.passed { "PASSED" } else { "FAILED" }),
         format!("  instance  {instance}"),
-        format!("  export    dated {}", report.exported_at),
-        format!("  anchors   through {anchor_seq}{issued}"),
-        format!("  events    {events_proven} proven, {events_unanchored} not yet anchored, {events_purged} purged"),
     ];
+    lines.extend(report.tenant.iter().map(|tenant| format!("  tenant    {tenant}")));
+    let (gone, dated) = (format!("{events_purged} purged, {} erased", report.events_erased), report.exported_at);
+    lines.extend(match report.subject {
+        Subject::FamilyExport => vec![
+            format!("  export    dated {dated}"),
+            format!("  anchors   through {anchor_seq}{issued}"),
+            format!("  events    {events_proven} proven, {events_unanchored} not yet anchored, {gone}"),
+        ],
+        _ if !report.passed => Vec::new(),
+        Subject::TenantExport => {
+            vec![format!("  anchor    {anchor_seq}{issued}"), format!("  events    {events_proven} proven, {gone}")]
+        }
+        Subject::Receipt => {
+            vec![format!("  anchor    {anchor_seq}{issued}"), format!("  events    {events_proven} proven")]
+        }
+    });
     lines.extend(report.purged_existed_by.map(|time| format!("  purged    only events from before {time}")));
     let findings = report.findings.iter().map(|finding| format!("{}: {}", finding.kind, finding.detail)).collect();
     let history = report.file.iter().flatten().map(describe_event).collect();
-    for (title, items) in [("Findings", findings), ("Notes", report.notes.clone()), ("The file", history)] {
+    let events = report.events.iter().filter(|_| report.file.is_none()).map(describe_event).collect();
+    let relies_on = report.relies_on.iter().filter(|_| report.passed).map(ToString::to_string).collect();
+    for (title, items) in [
+        ("Findings", findings),
+        ("Notes", report.notes.clone()),
+        ("Erasures", report.erasures.iter().map(describe_erasure).collect()),
+        ("The file", history),
+        ("The events", events),
+        ("This relies on", relies_on),
+    ] {
         if !Vec::<String>::is_empty(&items) {
             lines.extend([String::new(), format!("{title}:")]);
             lines.extend(items.iter().map(|item| format!("  {item}")));
@@ -97,9 +157,15 @@ fn describe(report: &Report) -> Vec<String> {
     lines
 }
 
+fn describe_erasure(Erasure { tenant, events, requested_by, requested_at, signed_at, .. }: &Erasure) -> String {
+    let [asked, signed] = [requested_at, signed_at].map(|time| time.format("%F %T UTC"));
+    format!("{signed}  {tenant}  {events} events, as {requested_by} asked at {asked}")
+}
+
 fn describe_event(FileEvent { received_at, tenant, proven, payload, .. }: &FileEvent) -> String {
     let text = |value: &Value| value.as_str().unwrap_or("none").to_owned();
-    let (actor, data, kind) = (text(&payload["actor"]), &payload["data"], text(&payload["type"]));
+    let (actor, data, kind) =
+        (text(&payload["actor"]), &payload["data"], text(payload.get("type").unwrap_or(&payload["action"])));
     let what = match kind.as_str() {
         "file.scan_completed" if data["reason"] == "scanning_off" => "PASSED UNSCANNED, with scanning off".to_owned(),
         "file.scan_completed" => format!(

@@ -6,6 +6,8 @@ pub mod output;
 mod pin;
 mod report;
 mod shards;
+mod tenant;
+mod trees;
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, Lines};
@@ -15,13 +17,15 @@ use anyhow::{Result, ensure};
 use chrono::{TimeDelta, Utc};
 use indicatif::ProgressBar;
 use lazaretto_anchors::{AnchorStore, Keyring, Misconfigured};
-use lazaretto_proof::export::{self, End, Event, Header};
+use lazaretto_proof::erasure::Stubs;
+use lazaretto_proof::export::{self, Cause, End, Event, Gap, Header};
 use lazaretto_proof::format::{self, UniqueKeys};
 use uuid::Uuid;
 
 pub use self::pin::Pin;
-pub use self::report::{FileEvent, Report};
+pub use self::report::{FileEvent, Report, Subject};
 use self::shards::Shards;
+use self::trees::Replay;
 
 /// A snapshot may take a moment to begin after its date was read.
 const CLOCK_SLACK: TimeDelta = TimeDelta::seconds(60);
@@ -44,6 +48,8 @@ struct Audit<'a> {
     progress: ProgressBar,
     header: Header,
     shards: Shards,
+    stubs: Stubs,
+    replay: Replay,
     dated_ahead: u64,
     report: Report,
 }
@@ -59,9 +65,11 @@ pub async fn audit(
         instance: pin.instance,
         exported_at: header.exported_at,
         file: file.is_some().then(Vec::new),
+        relies_on: vec!["The pin, and that the store has lost no anchor newer than those in the pin."],
         ..Report::default()
     };
-    let mut audit = Audit { store, pin, file, progress, header, shards: Shards::default(), dated_ahead: 0, report };
+    let (shards, stubs, replay) = Default::default();
+    let mut audit = Audit { store, pin, file, progress, header, shards, stubs, replay, dated_ahead: 0, report };
 
     let keyring = Keyring::load(store, &pin.first_key).await?;
     let seen = audit.check_anchors(&keyring).await?;
@@ -69,19 +77,23 @@ pub async fn audit(
     audit.progress.finish_and_clear();
     audit.check_events(lines, others)?;
     audit.shards.finish(max_lag, &mut audit.report);
+    // After a finding, the leaves would be incomplete.
+    let is_whole = audit.shards.are_whole();
+    let trees =
+        if is_whole { std::mem::take(&mut audit.replay).run(pin, &audit.shards, &mut audit.report)? } else { None };
     audit.relay_incidents();
     audit.prove_file();
 
     let mut report = audit.report;
     report.passed = report.findings.is_empty();
-    report.pin = report.passed.then(|| Pin { seen, ..pin.clone() });
+    report.pin = report.passed.then(|| Pin { seen, trees, ..pin.clone() });
     Ok(report)
 }
 
 fn read_header(lines: &mut Lines<impl BufRead>, pin: &Pin) -> Result<Header> {
     let line = lines.next().map(|line| readable(line, 1)).transpose()?.unwrap_or_default();
     let header = serde_json::from_str::<Header>(line.trim_start_matches('\u{feff}')).ok();
-    let header = header.filter(|header| header.format == export::FORMAT);
+    let header = header.filter(|header| export::FORMATS.contains(&header.format.as_str()));
     let header = header.ok_or_else(|| Misconfigured("that is not the output of `lazaretto chain export`".into()))?;
     let mismatch = format!("the export is of the family {}, and the pin of {}", header.family, pin.family);
     ensure!(header.family == pin.family, Misconfigured(mismatch));
@@ -105,18 +117,19 @@ impl Audit<'_> {
             // With a repeated key, other readers of the line might see another value than the one that is hashed.
             let event = serde_json::from_str::<Event>(&line);
             match event.and_then(|event| serde_json::from_str::<UniqueKeys>(event.payload.get()).map(|_| event)) {
-                Ok(event) if event.instance == self.pin.instance => self.check_event(event),
+                Ok(event) if event.instance == self.pin.instance => self.check_event(event)?,
                 Ok(Event { instance, .. }) if others.insert(instance) => {
                     self.report.find("foreign_rows", format!("line {number} is of the unknown instance {instance}"));
                 }
                 Ok(event) => self.note_for_file(event),
                 Err(_) if line.trim().is_empty() => continue,
-                Err(_) => match serde_json::from_str::<End>(&line) {
-                    Ok(found) => {
+                Err(_) => match (serde_json::from_str::<Gap>(&line), serde_json::from_str::<End>(&line)) {
+                    (Ok(gap), _) => self.check_gap(&gap, &others)?,
+                    (_, Ok(found)) => {
                         end = Some(found.events);
                         continue;
                     }
-                    Err(_) => unreadable.extend((unreadable.len() < 10).then_some(number)),
+                    _ => unreadable.extend((unreadable.len() < 10).then_some(number)),
                 },
             }
             count += 1;
@@ -136,8 +149,31 @@ impl Audit<'_> {
         Ok(())
     }
 
-    fn check_event(&mut self, event: Event) {
-        self.shards.check(&self.header.rules, &event, &mut self.report);
+    fn check_gap(&mut self, gap: &Gap, others: &BTreeSet<Uuid>) -> Result<()> {
+        let (place, rules) = ((gap.epoch, gap.shard), &self.header.rules);
+        if gap.instance != self.pin.instance {
+            if !others.contains(&gap.instance) {
+                self.report.find("foreign_rows", format!("a gap is of the unknown instance {}", gap.instance));
+            }
+            return Ok(());
+        }
+        if gap.gone == Cause::Erased {
+            self.shards.check(rules, &self.stubs, place, gap.stub(&rules.source), &mut self.report);
+            self.report.events_erased += 1;
+        } else if !(1..=self.shards.purged(place)).contains(&gap.seq) {
+            if self.shards.are_whole() {
+                self.report.find("altered_export", format!("it has a leaf for seq {}, which is not purged", gap.seq));
+            }
+            return Ok(());
+        }
+        Ok(self.replay.add(place, gap.seq, &gap.tenant, &gap.event_hash)?)
+    }
+
+    fn check_event(&mut self, event: Event) -> Result<()> {
+        let (place, row) = ((event.epoch, event.shard), event.row());
+        self.replay.add(place, row.seq, row.tree(&self.pin.family), row.event_hash)?;
+        // A stub has a line of its own kind, so none is allowed here.
+        self.shards.check(&self.header.rules, &Stubs::default(), place, row, &mut self.report);
         if event.received_at - self.header.exported_at > CLOCK_SLACK {
             // An event that is known to have existed before its own date got that date from a clock that ran ahead.
             let signed = self.shards.existed_by(event.epoch, event.shard, event.seq);
@@ -148,6 +184,7 @@ impl Audit<'_> {
             }
         }
         self.note_for_file(event);
+        Ok(())
     }
 
     fn note_for_file(&mut self, event: Event) {
@@ -173,23 +210,9 @@ impl Audit<'_> {
 
     fn prove_file(&mut self) {
         let (Some(sha256), Some(events)) = (&self.file, &mut self.report.file) else { return };
-        events.sort_by_key(|event| event.received_at);
         for event in events.iter_mut().filter(|event| event.instance == self.pin.instance) {
             event.proven = self.shards.proves(event.epoch, event.shard, event.seq);
         }
-        let scans = events.iter().filter(|event| event.proven && event.payload["type"] == "file.scan_completed");
-        let scans: Vec<_> = scans.map(|event| event.payload["data"]["scan"].clone()).collect();
-        let elsewhere = "Events that were purged, or are of an earlier instance, are not proven here";
-        if !events.iter().any(|event| event.proven) {
-            let detail = format!("no proven event is about bytes with the SHA-256 {sha256}. {elsewhere}");
-            self.report.find("file_unknown", detail);
-        } else if !scans.iter().any(|scan| scan["backend"] == "clamd") {
-            self.report.notes.push(format!("NO SCAN of the file is proven. {elsewhere}."));
-        } else if !scans.iter().any(|scan| scan["backend"] == "clamd" && scan["test_signatures"] != true) {
-            self.report.notes.push("NO REAL SCAN of the file is proven: it met only test signatures.".into());
-        }
-        if scans.iter().any(|scan| scan["backend"] == "none") {
-            self.report.notes.push("WARNING: the file PASSED UNSCANNED while scanning was off.".into());
-        }
+        self.report.judge_file(sha256);
     }
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use lazaretto_anchors::settings::{Source, missing, variables};
+use lazaretto_anchors::settings::{Source, variables};
 use lazaretto_anchors::{AnchorStore, Location, Misconfigured, Unreachable};
 use lazaretto_audit::{command, output};
 
-/// Checks an export of Lazaretto's audit chain against the signed anchors, with no database.
+/// Checks a receipt or an export of Lazaretto's audit chain against the signed anchors, with no database.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -36,5 +36,5 @@ async fn main() -> ExitCode {
 
 async fn run(Arguments { options, json, config }: Arguments) -> anyhow::Result<ExitCode> {
     let anchors = Location::read(&mut Source::new(config.as_deref(), variables())?, "anchors")?;
-    command::run(options, &AnchorStore::new(&anchors.ok_or_else(|| missing("anchors"))?), json).await
+    command::run(options, anchors.as_ref().map(AnchorStore::new), json).await
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use lazaretto_proof::export::Event;
+use lazaretto_proof::erasure::Stubs;
 use lazaretto_proof::format::{Shard, Tip, ZERO_HASH};
-use lazaretto_proof::rows::{self, Rules};
+use lazaretto_proof::rows::{self, Row, Rules};
 use lazaretto_proof::{Boundary, Kind, Signed};
 
 use super::Report;
@@ -100,23 +100,23 @@ impl Shards {
         walk.arrive(tip.clone(), report);
     }
 
-    pub fn check(&mut self, rules: &Rules, event: &Event, report: &mut Report) {
-        let place = (event.epoch, event.shard);
+    pub fn check(&mut self, rules: &Rules, stubs: &Stubs, place: (i32, i32), row: Row, report: &mut Report) {
+        let Row { seq, received_at, .. } = row;
         let Some(walk) = self.walks.get_mut(&place) else {
-            return report.find_in(place, Kind::ForeignRows, &format!("seq {} is in no anchored shard", event.seq));
+            return report.find_in(place, Kind::ForeignRows, &format!("seq {seq} is in no anchored shard"));
         };
         if walk.failed {
             return;
         }
-        if walk.closed_at.is_some_and(|last| event.seq > last) {
-            return walk.fail(report, Kind::ManifestDivergence, &format!("seq {} came after the closure", event.seq));
+        if walk.closed_at.is_some_and(|last| seq > last) {
+            return walk.fail(report, Kind::ManifestDivergence, &format!("seq {seq} came after the closure"));
         }
-        match rows::check(rules, &walk.shard, walk.cursor.clone(), &[event.row()]) {
+        match rows::check(rules, stubs, &walk.shard, walk.cursor.clone(), &[row]) {
             Ok(tip) => walk.arrive(tip, report),
             Err(finding) => walk.fail(report, finding.kind, &finding.evidence),
         }
-        if walk.signed.last_key_value().is_none_or(|(last, _)| event.seq > *last) {
-            walk.waiting_since = Some(walk.waiting_since.map_or(event.received_at, |time| time.min(event.received_at)));
+        if walk.signed.last_key_value().is_none_or(|(last, _)| seq > *last) {
+            walk.waiting_since = Some(walk.waiting_since.map_or(received_at, |time| time.min(received_at)));
         }
     }
 
@@ -130,11 +130,20 @@ impl Shards {
             report.events_proven += walk.proven - walk.purged;
             report.events_unanchored += if walk.failed { 0 } else { walk.cursor.seq - walk.proven };
         }
+        report.events_proven = (report.events_proven - report.events_erased).max(0);
         if let Some(since) = self.walks.values().filter_map(|walk| walk.waiting_since).min()
             && (report.exported_at - since).to_std().is_ok_and(|waited| waited > max_lag)
         {
             report.find("stale", format!("an event of {since} is still under no anchor"));
         }
+    }
+
+    pub fn are_whole(&self) -> bool {
+        self.walks.values().all(|walk| !walk.failed)
+    }
+
+    pub fn purged(&self, place: (i32, i32)) -> i64 {
+        self.walks.get(&place).map_or(0, |walk| walk.purged)
     }
 
     /// The earliest signed date by which the row is known to have existed.

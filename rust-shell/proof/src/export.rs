@@ -10,7 +10,8 @@ use uuid::Uuid;
 use crate::Boundary;
 use crate::rows::{Row, Rules};
 
-pub const FORMAT: &str = "lazaretto.export.v1";
+/// Version 2 adds lines for events that are gone.
+pub const FORMATS: [&str; 2] = ["lazaretto.export.v1", "lazaretto.export.v2"];
 
 /// What the database says of itself. None of it is signed.
 #[derive(Deserialize)]
@@ -21,6 +22,9 @@ pub struct Header {
     pub rules: Rules,
     pub anchor_seqs: BTreeMap<Uuid, i64>,
     pub purged: Vec<Purged>,
+    /// Records of erasures. Each counts only if an anchor has its digest.
+    #[serde(default)]
+    pub erasures: Vec<String>,
     pub incidents: Vec<Incident>,
     pub acknowledged: Vec<Acknowledged>,
 }
@@ -71,10 +75,55 @@ pub struct Event {
     pub payload: Box<RawValue>,
 }
 
+/// The stub of an erased event, or the leaf of a purged one.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gap {
+    pub gone: Cause,
+    pub instance: Uuid,
+    pub epoch: i32,
+    pub shard: i32,
+    pub seq: i64,
+    pub tenant: String,
+    previous_hash: Option<String>,
+    pub event_hash: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Erased,
+    Purged,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct End {
     pub events: u64,
+}
+
+impl Gap {
+    pub fn stub<'a>(&'a self, source: &'a str) -> Row<'a> {
+        Row {
+            seq: self.seq,
+            archived: false,
+            archived_through: Some(0),
+            formula_version: 0,
+            source,
+            tenant: &self.tenant,
+            submitter: "",
+            event_id: Uuid::nil(),
+            received_at: DateTime::UNIX_EPOCH,
+            previous_hash: self.previous_hash.as_deref().unwrap_or_default(),
+            event_hash: &self.event_hash,
+            event_type: None,
+            actor: None,
+            resource: None,
+            occurred_at: DateTime::UNIX_EPOCH,
+            payload: Some("{}"),
+            oversized: false,
+        }
+    }
 }
 
 impl Event {

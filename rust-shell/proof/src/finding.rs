@@ -30,6 +30,8 @@ pub enum Kind {
     BadAnchor,
     ForeignObject,
     Rollback,
+    WrongTree,
+    UnsignedErasure,
 }
 
 pub struct Finding {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Signed;
-use crate::format::{Tip, VERSION, ZERO_HASH};
+use crate::format::{Tip, VERSION, ZERO_HASH, sha256};
+use crate::tree::{Hash, TenantTree};
 
 /// The database has the same limit. It is checked again because an audit takes memory for each shard.
 const MOST_SHARDS: i32 = 64;
@@ -29,7 +30,13 @@ pub struct Manifest {
     /// One for each shard, in order.
     pub tips: Vec<Tip>,
     pub previous_hash: String,
-    pub recovery_token: Uuid,
+    /// In version 1.
+    pub recovery_token: Option<Uuid>,
+    /// From version 2 on, as is `trees`.
+    recovery_token_sha256: Option<String>,
+    pub trees: Option<Trees>,
+    /// In an erasure: the digest of its record.
+    pub erasure_sha256: Option<String>,
     pub issued_at: DateTime<Utc>,
     /// In a closure.
     pub next_shard_count: Option<i32>,
@@ -40,7 +47,24 @@ pub struct Manifest {
     pub succeeds: Option<Succession>,
 }
 
-#[derive(Debug, Deserialize)]
+/// The tree over every tenant's tree.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trees {
+    pub count: u64,
+    pub root: Hash,
+    /// In an instance's first manifest with trees: how far each shard had been purged. Those events have no leaves.
+    #[serde(default)]
+    pub starts: Vec<Boundary>,
+}
+
+impl Trees {
+    pub fn start(&self, epoch: i32, shard: i32) -> Option<&Tip> {
+        self.starts.iter().find(|start| (start.epoch, start.shard) == (epoch, shard)).map(|start| &start.tip)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
 pub struct Boundary {
     pub epoch: i32,
     pub shard: i32,
@@ -66,8 +90,26 @@ pub struct LastAnchor {
 }
 
 impl Manifest {
-    pub fn path(&self) -> String {
-        format!("{}/{}/{}/{:020}", self.instance, self.family, self.recovery_token, self.seq)
+    pub fn token_sha256(&self) -> String {
+        let disclosed = self.recovery_token.map(|token| sha256(&token.to_string()));
+        disclosed.or_else(|| self.recovery_token_sha256.clone()).unwrap_or_default()
+    }
+
+    /// Where it belongs in the store, unless it was signed for another token.
+    pub fn path(&self, token: Uuid) -> Option<String> {
+        let Self { instance, family, seq, .. } = self;
+        (sha256(&token.to_string()) == self.token_sha256()).then(|| format!("{instance}/{family}/{token}/{seq:020}"))
+    }
+
+    pub fn belongs_at(&self, path: &str) -> bool {
+        let token = path.rsplit('/').nth(1).and_then(|token| token.parse().ok());
+        token.and_then(|token| self.path(token)).is_some_and(|own| own == path)
+    }
+
+    pub fn require_tree(&self, tree: &TenantTree) -> anyhow::Result<()> {
+        let is_signed = self.trees.as_ref().is_some_and(|trees| tree.is_among(trees));
+        anyhow::ensure!(is_signed, "the tenant's tree does not lead to the root that the anchor signs");
+        Ok(())
     }
 
     /// How far this anchor lets a shard be purged.
@@ -82,7 +124,11 @@ impl Manifest {
 
     pub fn is_well_formed(&self) -> bool {
         self.domain == "lazaretto.manifest"
-            && [self.version, self.formula_version, self.routing_version] == [VERSION; 3]
+            && [self.formula_version, self.routing_version] == [VERSION; 2]
+            && (1..=2).contains(&self.version)
+            && [self.recovery_token.is_none(), self.recovery_token_sha256.is_some(), self.trees.is_some()]
+                == [self.version == 2; 3]
+            && self.erasure_sha256.is_some() == (self.kind == "erasure" && self.version == 2)
             && (1..i64::MAX).contains(&self.seq)
             && (1..i32::MAX).contains(&self.epoch)
             && self.next_shard_count.iter().chain([&self.shard_count]).all(|count| (1..=MOST_SHARDS).contains(count))
@@ -101,6 +147,7 @@ impl Manifest {
         };
         self.previous_hash == *hash
             && self.kind != "genesis"
+            && (before.trees.is_none() || self.trees.as_ref().is_some_and(|trees| trees.starts.is_empty()))
             && self.seq == before.seq + 1
             && (self.instance, &self.family, &self.source) == (before.instance, &before.family, &before.source)
             && match before.next_shard_count {

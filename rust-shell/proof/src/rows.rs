@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
+use crate::erasure::Stubs;
 use crate::format::{self, Event, Shard, Tip};
-use crate::{Finding, Kind};
+use crate::{Finding, Kind, tree};
 
 /// What a family asks of its rows.
 #[derive(Clone, Deserialize)]
@@ -41,13 +42,13 @@ pub struct Row<'r> {
 }
 
 /// Returns the tip that the rows lead to from `cursor`.
-pub fn check(rules: &Rules, shard: &Shard, mut cursor: Tip, rows: &[Row]) -> Result<Tip, Finding> {
+pub fn check(rules: &Rules, stubs: &Stubs, shard: &Shard, mut cursor: Tip, rows: &[Row]) -> Result<Tip, Finding> {
     if rows.is_empty() {
         return Err(Kind::MissingSeq.finding(format!("there is no row after seq {}", cursor.seq)));
     }
     for (index, row) in rows.iter().enumerate() {
         row.check_place(shard, &cursor, &rows[index + 1..])
-            .and_then(|()| row.check_content(rules, shard))
+            .and_then(|()| if row.is_stub() { row.check_stub(stubs, shard) } else { row.check_content(rules, shard) })
             .map_err(|(kind, problem)| kind.finding(format!("seq {}, event {}: {problem}", row.seq, row.event_id)))?;
         cursor.seq = row.seq;
         row.event_hash.clone_into(&mut cursor.hash);
@@ -61,7 +62,27 @@ fn require(holds: bool, kind: Kind, problem: &str) -> Checked {
     if holds { Ok(()) } else { Err((kind, problem.to_owned())) }
 }
 
-impl Row<'_> {
+impl<'r> Row<'r> {
+    /// A row that claims to be a stub and still says anything is an event of an unknown formula.
+    pub fn is_stub(&self) -> bool {
+        self.formula_version == 0
+            && (self.submitter, self.payload) == ("", Some("{}"))
+            && [self.event_type, self.actor, self.resource] == [None; 3]
+            && [self.received_at, self.occurred_at] == [DateTime::UNIX_EPOCH; 2]
+    }
+
+    /// The tenant whose tree has it.
+    pub fn tree(&self, family: &str) -> &'r str {
+        tree::tenant_of(family, self.tenant, self.payload.unwrap_or_default())
+    }
+
+    fn check_stub(&self, stubs: &Stubs, shard: &Shard) -> Checked {
+        let allowed = stubs.find(self.tenant, shard.epoch, shard.number, self.seq);
+        let is_allowed =
+            allowed.is_some_and(|stub| stub.previous_hash == self.previous_hash && stub.event_hash == self.event_hash);
+        require(is_allowed, Kind::UnsignedErasure, "it is a stub, and no anchor in the store allows that")
+    }
+
     fn check_place(&self, shard: &Shard, before: &Tip, later: &[Row]) -> Checked {
         if let Some(twin) = later.first().filter(|next| next.seq == self.seq) {
             require(twin.archived == self.archived, Kind::ArchiveBoundary, "it is both archived and live")?;

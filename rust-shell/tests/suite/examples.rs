@@ -12,7 +12,7 @@ use crate::support::manual::{Page, read, root, shell};
 use crate::support::{Backend, Ran, Stack, eicar, lazaretto};
 
 /// Pages whose every `sh` block runs against one `lazaretto dev`, in this order, each page in a shell of its own.
-pub const ON_THE_DEVELOPMENT_STACK: [&str; 13] = [
+pub const ON_THE_DEVELOPMENT_STACK: [&str; 15] = [
     "docs/tutorial/first-files.md",
     "docs/tutorial/first-audit.md",
     "README.md",
@@ -22,6 +22,8 @@ pub const ON_THE_DEVELOPMENT_STACK: [&str; 13] = [
     "docs/how-to/access.md",
     "docs/how-to/tenants.md",
     "docs/how-to/audit.md",
+    "docs/how-to/receipts.md",
+    "docs/how-to/erase.md",
     "docs/how-to/retention.md",
     "docs/how-to/psql.md",
     "docs/clean.md",
@@ -29,10 +31,12 @@ pub const ON_THE_DEVELOPMENT_STACK: [&str; 13] = [
 ];
 
 /// What the pages tell their readers to expect.
-const PRINTED: [(&str, &[&str]); 4] = [
+const PRINTED: [(&str, &[&str]); 6] = [
     ("first-files.md", &["Please find my application", "infected", "file_blocked", "encrypted", "The same bytes"]),
     ("first-audit.md", &["scanned as clean", "PASSED", "FAILED", "wrong_hash", "breached"]),
     ("integrate.md", &["case-7/letter.txt\t", "true\ntrue\n"]),
+    ("receipts.md", &["The receipt PASSED", "export of the family files PASSED"]),
+    ("erase.md", &["dry run", "1 events are erased"]),
     ("log-events.md", &["invoice.approved"]),
 ];
 

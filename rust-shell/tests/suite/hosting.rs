@@ -6,7 +6,7 @@ mod doctor;
 mod managed;
 mod neighbours;
 mod nginx;
-mod provider;
+pub mod provider;
 mod proxy;
 mod releases;
 mod systemd;

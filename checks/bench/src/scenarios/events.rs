@@ -72,7 +72,24 @@ pub async fn run(site: &Site<'_>, report: &Report) -> Result<()> {
     let from_sql = until_chained(site, count, share(&mut clients[..BATCH_CLIENTS], count / BATCH, log_batch)).await?;
     report.add(Row::new("`chain.log_batch`, until chained", from_sql.rate("events")).beside("our batches", batched));
     one_at_a_time(site, &mut clients[0], report).await?;
-    varied(site, &mut clients, report).await
+    varied(site, &mut clients, report).await?;
+    beside_trees(site, report).await
+}
+
+/// Trees grow, and are checked, only when an anchor is due.
+async fn beside_trees(site: &Site<'_>, report: &Report) -> Result<()> {
+    let count = site.rig.options.count(200) * BATCH;
+    let [mut with, mut without] = std::array::from_fn(|_| Sample::default());
+    for _ in 0..site.rig.options.rounds {
+        site.anchored().await?;
+        with += until_chained(site, count, in_batches(site, count)).await?;
+        site.anchored().await?;
+        site.sql(r#"select chain.set_policy('{"anchor_interval": "1 hour"}')"#).await?;
+        without += until_chained(site, count, in_batches(site, count)).await?;
+    }
+    let row = Row::new("Batches until chained, while the trees grow each second", with.rate("events"));
+    report.add(row.beside("with no anchor due", without.rate("events")).target(Target::AtLeast(0.9)));
+    Ok(())
 }
 
 /// The rows above have one small shape of event, which is the cheapest to make canonical.

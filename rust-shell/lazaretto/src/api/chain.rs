@@ -36,7 +36,7 @@ pub fn router() -> OpenApiRouter<Api> {
 /// The `{family}` in the path.
 #[derive(IntoParams)]
 #[into_params(names("family"), parameter_in = Path)]
-struct Family(#[param(example = "audit")] String);
+pub(super) struct Family(#[param(example = "audit")] pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Family {
     type Rejection = Problem;
@@ -130,9 +130,9 @@ async fn status(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Attest {
-    family: String,
-    event_id: Uuid,
+pub(super) struct Attest {
+    pub family: String,
+    pub event_id: Uuid,
 }
 
 /// Prove that an event is verified and anchored

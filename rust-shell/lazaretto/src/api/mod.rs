@@ -19,6 +19,7 @@ mod labels;
 mod linger;
 mod openapi;
 mod problem;
+pub mod proofs;
 pub mod refusals;
 pub mod schemas;
 mod server;
@@ -114,6 +115,7 @@ pub fn router(config: &Config, api: Option<Api>, console: Router, health: Health
         .routes(routes!(browsers::create_link))
         .merge(tus::router())
         .merge(feed::router())
+        .merge(proofs::router())
         .merge(chain::router());
     let routes =
         openapi::publish(health::router(health).merge(api.map(|api| operations.with_state(api)).unwrap_or_default()))

@@ -49,6 +49,7 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LC011", 409, "job_active"),
     ("LC012", 503, "no_verifier"),
     ("LC013", 404, "job_not_found"),
+    ("LC018", 409, "proofs_not_enabled"),
 ];
 
 pub fn find(sqlstate: &str) -> Option<(StatusCode, &'static str)> {

@@ -1,8 +1,9 @@
 //! `lazaretto chain …`
 
 mod custody;
+mod export;
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -11,7 +12,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish};
 use lazaretto_anchors::Misconfigured;
 use lazaretto_anchors::SigningKey;
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, Response, StatusCode};
 use serde::Serialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -69,6 +70,16 @@ enum Command {
         #[arg(long, default_value_t = 0, value_name = "SECONDS")]
         wait: u32,
     },
+    /// Get a receipt for an event, which `lazaretto audit` checks
+    Receipt {
+        #[command(flatten)]
+        family: Family,
+        event_id: Uuid,
+        #[command(flatten)]
+        options: ReceiptOptions,
+    },
+    /// Write every event of a family, or those of one tenant, for `lazaretto audit`
+    Export(export::Options),
     /// Make the emitter's signing key, unless the file exists, and print its key id
     Keygen { file: PathBuf },
     #[command(flatten)]
@@ -79,6 +90,16 @@ enum Command {
 struct Family {
     #[arg(long = "family", default_value = "audit", value_name = "FAMILY")]
     name: String,
+}
+
+#[derive(clap::Args)]
+pub struct ReceiptOptions {
+    /// The most seconds to wait for its anchor
+    #[arg(long, default_value_t = 0, value_name = "SECONDS")]
+    wait: u32,
+    /// [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 #[derive(clap::Args, Serialize)]
@@ -116,8 +137,13 @@ pub async fn run(Options { command, mut connection }: Options, global: &Global) 
         Command::Status { family } => return status(&connection.client()?, family, global).await,
         Command::Verify { family, r#loop } => return verify(&connection.client()?, &family, &r#loop, global).await,
         Command::Attest { family, event_id, wait } => {
-            attest(&connection.client()?, &family, event_id, Duration::from_secs(wait.into()), global).await?
+            attest(&connection.client()?, &family, event_id, wait, global).await?
         }
+        Command::Receipt { family, event_id, options } => {
+            let query = [("family", family.name), ("event_id", event_id.to_string())];
+            options.fetch(&connection.client()?, "/v1/chain/receipt", &query).await?
+        }
+        Command::Export(options) => options.run(&connection, global).await?,
         Command::Custody(command) => command.run(global).await?,
         Command::Keygen { file } => {
             let key = SigningKey::load_or_create(&file)?;
@@ -129,8 +155,12 @@ pub async fn run(Options { command, mut connection }: Options, global: &Global) 
 
 impl Family {
     fn events(&self) -> String {
+        self.path("events")
+    }
+
+    fn path(&self, last: &str) -> String {
         let name = percent_encoding::utf8_percent_encode(&self.name, percent_encoding::NON_ALPHANUMERIC);
-        format!("/v1/chain/{name}/events")
+        format!("/v1/chain/{name}/{last}")
     }
 }
 
@@ -209,19 +239,32 @@ async fn verify(client: &Client, family: &Family, r#loop: &str, global: &Global)
     Ok(verdict(job["state"] == "ok"))
 }
 
-async fn attest(client: &Client, family: &Family, event_id: Uuid, wait: Duration, global: &Global) -> Result<()> {
-    let deadline = Instant::now() + wait;
-    let response = loop {
-        let query = [("family", family.name.clone()), ("event_id", event_id.to_string())];
-        let response = client.exchange(client.request(Method::GET, "/v1/chain/attest").query(&query)).await?;
-        if response.status() != StatusCode::CONFLICT || Instant::now() >= deadline {
-            break response;
-        }
-        tokio::time::sleep(POLL).await;
-    };
-    let mut proof: Value = client.accept(response).await?.json().await?;
+async fn attest(client: &Client, family: &Family, event_id: Uuid, wait: u32, global: &Global) -> Result<()> {
+    let query = [("family", family.name.clone()), ("event_id", event_id.to_string())];
+    let mut proof: Value = once_anchored(client, "/v1/chain/attest", &query, wait).await?.json().await?;
     if !global.json {
         proof["anchor"]["jws"].take();
     }
     Ok(global.record(&proof)?)
+}
+
+impl ReceiptOptions {
+    pub(super) async fn fetch(&self, client: &Client, path: &str, query: &[(&str, String)]) -> Result<()> {
+        let receipt = once_anchored(client, path, query, self.wait).await?.text().await?;
+        match &self.output {
+            Some(file) => lazaretto_audit::output::save_line(file, &receipt),
+            None => Ok(writeln!(std::io::stdout(), "{receipt}")?),
+        }
+    }
+}
+
+async fn once_anchored(client: &Client, path: &str, query: &[(&str, String)], seconds: u32) -> Result<Response> {
+    let deadline = Instant::now() + Duration::from_secs(seconds.into());
+    loop {
+        let response = client.exchange(client.request(Method::GET, path).query(query)).await?;
+        if response.status() != StatusCode::CONFLICT || Instant::now() >= deadline {
+            return client.accept(response).await;
+        }
+        tokio::time::sleep(POLL).await;
+    }
 }

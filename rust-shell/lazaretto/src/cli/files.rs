@@ -55,6 +55,12 @@ enum Command {
         #[command(flatten)]
         paging: Paging,
     },
+    /// Get a receipt for a file's upload and verdict, which `lazaretto audit` checks
+    Receipt {
+        id: Uuid,
+        #[command(flatten)]
+        options: super::chain::ReceiptOptions,
+    },
     /// List the parts inside a file
     Contents { id: Uuid },
     /// List who has downloaded a file
@@ -180,6 +186,9 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             let history =
                 client.json(client.request(Method::GET, &format!("/v1/files/{id}/history")).query(&paging)).await?;
             super::chain::print_events(&history, global)?;
+        }
+        Command::Receipt { id, options } => {
+            options.fetch(&connection.client()?, &format!("/v1/files/{id}/receipt"), &[]).await?
         }
         Command::Contents { id } => {
             let parts = connection.client()?.all_pages(&format!("/v1/files/{id}/contents")).await?;

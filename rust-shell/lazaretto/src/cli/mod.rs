@@ -5,6 +5,7 @@ mod client;
 mod doctor;
 mod download;
 mod emit;
+mod erase;
 mod events;
 mod exit;
 mod files;
@@ -69,7 +70,7 @@ enum Command {
     Events(events::Options),
     /// Log, search, verify and attest events of the audit chain
     Chain(chain::Options),
-    /// Check an export against the signed anchors, with no database
+    /// Check a receipt or an export against the signed anchors, with no database
     Audit(lazaretto_audit::command::Options),
     /// Run a private PostgreSQL, clamd and server for development
     Dev(dev::Options),
@@ -113,6 +114,8 @@ enum Command {
     /// Manage legal holds
     #[command(subcommand)]
     Holds(holds::Holds),
+    /// Erase a person, or named files or events, from one tenant
+    Erase(erase::Options),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Manage webhook endpoints
@@ -155,8 +158,10 @@ async fn run(command: Command, global: &Global) -> Result<ExitCode> {
         Command::Files(options) => return files::run(options, global).await,
         Command::Chain(options) => return chain::run(options, global).await,
         Command::Audit(options) => {
-            return lazaretto_audit::command::run(options, &global.config()?.chain.anchor_store()?, global.json).await;
+            return lazaretto_audit::command::run(options, global.config()?.chain.anchor_store().ok(), global.json)
+                .await;
         }
+        Command::Erase(options) => return erase::run(options, global).await,
         Command::Doctor => return doctor::run(global).await,
         Command::Reconcile(options) => return reconcile::run(options, global).await,
         Command::Import(options) => return import::run(options, global).await,

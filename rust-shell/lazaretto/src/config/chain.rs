@@ -16,6 +16,8 @@ pub struct ChainSettings {
     signing_key: Option<PathBuf>,
     /// Whether the emitter signs a purge. It is not policy, so that the database's owner cannot switch it on.
     pub sign_purges: bool,
+    /// The same for an erasure.
+    pub sign_erasures: bool,
     /// The longest that an idle worker sleeps.
     pub poll_interval: Duration,
     /// How long a verifier that has died keeps others from its work.
@@ -33,6 +35,7 @@ impl ChainSettings {
             )?,
             signing_key: source.take("signing_key", "the path of a key file")?,
             sign_purges: source.take("sign_purges", "true or false")?.unwrap_or(false),
+            sign_erasures: source.take("sign_erasures", "true or false")?.unwrap_or(false),
             poll_interval: duration(source, "chain_poll_interval", Duration::from_millis(500))?,
             lease: duration(source, "verifier_lease", Duration::from_secs(20))?,
         })

@@ -166,6 +166,12 @@ pub async fn download(
     content::content(api, Caller(session.caller), id, params, method, headers).await
 }
 
+pub async fn receipt(api: State<Api>, Extension(session): Extension<Session>, id: Id) -> Result<Response, Problem> {
+    let saved_as = format!("attachment; filename=\"{}.receipt.json\"", id.0);
+    let receipt = crate::api::proofs::file_receipt(api, Caller(session.caller), id).await?;
+    Ok(([(axum::http::header::CONTENT_DISPOSITION, saved_as)], receipt).into_response())
+}
+
 pub(super) fn to_file(id: Uuid) -> Response {
     Redirect::to(&format!("/console/files/{id}")).into_response()
 }

@@ -37,6 +37,7 @@ pub fn router(api: Api) -> Router {
         .route("/console/files", get(files::list))
         .route("/console/files/{id}", get(files::show).post(files::decide))
         .route("/console/files/{id}/content", get(files::download))
+        .route("/console/files/{id}/receipt", get(files::receipt))
         .route("/console/upload", get(upload::form).post(upload::send).layer(DefaultBodyLimit::disable()))
         .route("/console/events", get(audit::events))
         .route("/console/chain", get(audit::chain).post(audit::verify))

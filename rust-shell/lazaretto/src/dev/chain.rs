@@ -16,6 +16,8 @@ const KEY_FILE: &str = "anchor-key.pem";
 /// Returns the id of the key that signs anchors.
 pub async fn prepare(admin: &Db, folder: &Path) -> Result<String> {
     db::dev::anchor_often(admin).await?;
+    // Every process of this stack is of this version.
+    db::chain::anchors::enable_proofs(admin).await?;
     Ok(SigningKey::load_or_create(&folder.join(KEY_FILE))?.id().to_owned())
 }
 
@@ -24,6 +26,7 @@ pub fn start_emitter(folder: &Path) -> Result<Child> {
     emit.arg("emit")
         .env_clear()
         .env("LAZARETTO_CONFIG", folder.join("lazaretto.toml"))
+        .env("LAZARETTO_SIGN_ERASURES", "true")
         .env("LAZARETTO_SIGNING_KEY", folder.join(KEY_FILE));
     Child::spawn(&mut emit, &folder.join("emitter.log"), Signal::SIGTERM)
 }

@@ -1,4 +1,4 @@
-//! Keeps calling `chain.archive` and `chain.purge`, which decide what may go.
+//! Keeps calling `chain.archive`, `chain.purge` and `chain.erase_due`, which decide what may go.
 
 use std::time::Duration;
 
@@ -10,7 +10,11 @@ use crate::db::chain::retention::{self, Step, Work};
 const BATCH: i32 = 5000;
 
 pub async fn run(db: Db, poll_interval: Duration, stop: CancellationToken) {
-    super::repeat("archiver", poll_interval * 20, &stop, || round(&db)).await;
+    tokio::join!(
+        super::repeat("archiver", poll_interval * 20, &stop, || round(&db)),
+        // More often, because somebody may be waiting.
+        super::repeat("eraser", poll_interval * 4, &stop, || async { Ok(retention::erase_due(&db).await? > 0) }),
+    );
 }
 
 /// Says whether a shard has more.

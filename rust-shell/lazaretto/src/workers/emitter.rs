@@ -24,6 +24,7 @@ pub struct Emitter {
     key: SigningKey,
     first_key: String,
     sign_purges: bool,
+    sign_erasures: bool,
     poll_interval: Duration,
     probed: OnceCell<()>,
 }
@@ -32,8 +33,9 @@ impl Emitter {
     pub async fn start(db: Db, settings: &ChainSettings) -> Result<Self> {
         let (store, key) = (settings.anchor_store()?, SigningKey::load(settings.signing_key()?)?);
         let first_key = settings.trusted_key().unwrap_or(key.id()).to_owned();
-        let ChainSettings { sign_purges, poll_interval, .. } = *settings;
-        let emitter = Self { db, store, key, first_key, sign_purges, poll_interval, probed: OnceCell::new() };
+        let ChainSettings { sign_purges, sign_erasures, poll_interval, .. } = *settings;
+        let emitter =
+            Self { db, store, key, first_key, sign_purges, sign_erasures, poll_interval, probed: OnceCell::new() };
         installation::refuse_emitting_verifier(&emitter.db).await?;
         anchors::register_key(&emitter.db, emitter.key.jwk()).await?;
         match emitter.probe().await {
@@ -64,8 +66,11 @@ impl Emitter {
         self.probe().await?;
         anchors::begin_genesis(&self.db).await?;
         let mut outcome = Ok(false);
-        for due in anchors::due(&self.db, self.sign_purges).await? {
-            if let Err(error) = self.emit(&due).await {
+        for due in anchors::due(&self.db, self.sign_purges, self.sign_erasures).await? {
+            if due.newest_jws.is_none() && due.next_manifest.is_none() {
+                // Its trees need another step.
+                outcome = outcome.map(|_| true);
+            } else if let Err(error) = self.emit(&due).await {
                 outcome = Err(error.context(format!("no anchor for {}", due.family)));
             }
         }
@@ -74,6 +79,9 @@ impl Emitter {
 
     async fn emit(&self, due: &Due) -> Result<()> {
         let keyring = Keyring::load(&self.store, &self.first_key).await?;
+        if !keyring.transitions.is_empty() {
+            anchors::record_transitions(&self.db, keyring.transitions.iter().map(|it| &*it.jws).collect()).await?;
+        }
         let newest = due.newest_jws.as_deref().map(|jws| keyring.open(jws)).transpose();
         let newest = newest.context("the newest anchor is not under `trusted_key`, which must name the first key")?;
         let Some(text) = &due.next_manifest else {
@@ -94,23 +102,32 @@ impl Emitter {
     /// The database is not taken at its word: a signature goes only on top of the store's newest anchor.
     async fn check(&self, keyring: &Keyring, manifest: &Manifest, newest: Option<&Signed>) -> Result<()> {
         let Manifest { instance, family, seq, .. } = manifest;
-        ensure!(manifest.follows(newest), "the manifest does not follow the newest anchor");
+        ensure!(
+            manifest.is_well_formed() && manifest.follows(newest),
+            "the manifest does not follow the newest anchor"
+        );
         let skew = (Utc::now() - manifest.issued_at).abs();
         ensure!(skew <= LARGEST_SKEW, "the database's clock is {} seconds from this one", skew.num_seconds());
         ensure!(self.sign_purges || manifest.kind != "purge_boundary", "`sign_purges` is off");
+        ensure!(self.sign_erasures || manifest.kind != "erasure", "`sign_erasures` is off");
         if let Some(newest) = newest {
-            let stored = self.store.find(&newest.manifest.path(), &newest.jws).await?;
+            let stored = self.store.find(&self.path(&newest.manifest).await?, &newest.jws).await?;
             ensure!(matches!(stored, Some(Put::Written { .. })), "the store lacks the newest anchor");
         }
-        let is_free = self.store.versions(&manifest.path()).await?.is_empty();
+        let is_free = self.store.versions(&self.path(manifest).await?).await?.is_empty();
         let rival = keyring.anchor_at(&self.store, *instance, family, *seq).await?;
         ensure!(rival.is_none(), "the store already has anchor {seq}");
         ensure!(is_free, "another object is in the place of anchor {seq}. See `lazaretto chain rotate-token`");
         Ok(())
     }
 
+    async fn path(&self, manifest: &Manifest) -> Result<String> {
+        let token = anchors::token(&self.db, manifest.instance, manifest.seq).await?;
+        manifest.path(token).with_context(|| format!("anchor {} is not for the token that is on record", manifest.seq))
+    }
+
     async fn write(&self, Signed { manifest, jws, .. }: &Signed) -> Result<()> {
-        let put = self.store.create(&manifest.path(), jws).await;
+        let put = self.store.create(&self.path(manifest).await?, jws).await;
         let (outcome, version) = match &put {
             Ok(Put::Written { version }) => (Write::Written, version.as_deref()),
             Ok(Put::Occupied) => (Write::Occupied, None),

@@ -18,7 +18,7 @@ pub use self::parse::parse;
 pub use self::safe_numbers::has_unsafe_number;
 pub use self::unique_keys::UniqueKeys;
 
-/// The one version of the event formula, of routing, of genesis and of the manifest.
+/// The one version of the event formula, of routing and of genesis.
 pub const VERSION: i32 = 1;
 pub const ZERO_HASH: &str = "0000000000000000000000000000000000000000000000000000000000000000";
 /// The largest integer that no other shares a double with.

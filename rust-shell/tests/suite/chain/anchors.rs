@@ -93,7 +93,7 @@ async fn a_login_with_both_roles_is_refused_at_start() {
 async fn a_manifest_with_a_false_date_is_not_signed() {
     let rig = Rig::new().await;
     let due = rig.sql("select pg_get_functiondef('chain.anchors_due'::regproc)").await;
-    rig.sql(&due.replace("heads.tips, clock_timestamp()", "heads.tips, now() + interval '1 day'")).await;
+    rig.sql(&due.replace("v_target.tips, clock_timestamp()", "v_target.tips, now() + interval '1 day'")).await;
     let _emitter = rig.start("emitter");
     eventually("it refuses", async || rig.log().contains("seconds from this one")).await;
     assert_eq!(rig.sql("select count(*) from chain.anchors").await, "0");

@@ -3,7 +3,11 @@
 use std::collections::HashMap;
 
 use lazaretto_anchors::Keyring;
+use lazaretto_proof::erasure::{Record, Stubs};
+use lazaretto_proof::export::Gap;
 use lazaretto_proof::format::{self, Event, Shard, ZERO_HASH, canonical, has_unsafe_number, sha256};
+use lazaretto_proof::receipt::Receipt;
+use lazaretto_proof::rows;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -172,6 +176,7 @@ async fn sql_reproduces_the_frozen_vectors() {
     let (vectors, stack) = (frozen_vectors(), Stack::prepare(Backend::Folder).await);
     let script = format!(
         "create table given as select '{}'::jsonb as e, '{}'::jsonb as m;
+        update chain.installation set manifest_version = 1;
         insert into chain.instances (instance_id, family, recovery_token)
         select (m ->> 'instance')::uuid, 'audit', (m ->> 'recovery_token')::uuid from given;
         insert into chain.epochs (instance_id, epoch, family, state, shard_count)
@@ -201,4 +206,56 @@ async fn sql_reproduces_the_frozen_vectors() {
         from chain.events, manifest";
     let from_sql: Vec<String> = sqlx::query_scalar(read).fetch_one(&stack.db).await.unwrap();
     assert_eq!(from_sql, ["route", "origin_hash", "event_hash", "manifest"].map(|name| vectors[name]));
+
+    stack.sql(&format!(
+        "select chain._stage_batch(chain._local_family('audit'), more ->> 'tenant', e ->> 'submitter', array[
+            (e -> 'payload') || jsonb_build_object('event_id', more -> 'event_id')
+        ]) from given, jsonb_array_elements('{}') as more;
+        update chain.staged set received_at = (e ->> 'received_at')::timestamptz from given;
+        select chain.drain('audit', 0);
+        insert into chain.anchors (
+            instance_id, seq, family, epoch, kind, recovery_token, manifest, manifest_hash, remote_key_id, jws, issued_at
+        )
+        select instance_id, 1, family, 1, 'genesis', recovery_token, m, sha256(convert_to(text, 'UTF8')), '', '', now()
+        from chain.instances, given, manifest;
+        update chain.instances set anchor_seq = 1;
+        update chain.installation set manifest_version = 2;
+        select chain._grow_trees(instances) from chain.instances",
+        vectors["more_events"]
+    )).await;
+    let manifest = "select chain.canonical(chain._manifest(instances, tips, '2026-01-31T09:31:00Z'))
+        from chain.instances join chain.tree_targets using (instance_id)";
+    assert_eq!(stack.sql(manifest).await, vectors["manifest_v2"]);
+    let proof = "select jsonb_build_array(
+            proof, chain._hashed_json(events) || jsonb_build_object('leaf', 0, 'path', chain._leaf_path(tree_id, 0, 3))
+        )
+        from chain.events, chain._top_tree(instance_id, 2, 'default') where seq = 1";
+    let receipt: Value = vectors["receipt"].parse().unwrap();
+    assert_eq!(stack.sql(proof).await.parse::<Value>().unwrap(), json!([receipt["tree"], receipt["events"][0]]));
+    let record = format!(
+        "select chain._erasure_record(jsonb_populate_record(null::chain.erasures, '{}'), array[events])
+        from chain.events where seq = 1",
+        vectors["erasure_record"]
+    );
+    assert_eq!(stack.sql(&record).await, vectors["erasure_record"]);
+}
+
+#[test]
+fn rust_accepts_the_frozen_receipt_and_stub() {
+    let vectors = frozen_vectors();
+    let receipt: Receipt = serde_json::from_str(vectors["receipt"]).unwrap();
+    let anchor = Keyring::of(vectors["receipt_key_id"]).open(&receipt.anchor).unwrap();
+    assert_eq!(anchor.text, vectors["manifest_v2"]);
+    assert!(anchor.manifest.follows(Some(&Keyring::of(vectors["key_id"]).open(vectors["jws"]).unwrap())));
+    let hashes = [receipt.check(&anchor.manifest).unwrap()[0].leaf, receipt.tree.root];
+    assert_eq!(hashes.map(String::from), [vectors["leaf_hash"], vectors["tenant_root"]]);
+
+    let (gap, mut stubs): (Gap, _) = (serde_json::from_str(vectors["stub"]).unwrap(), Stubs::default());
+    let rules = serde_json::from_value(json!({"source": "lazaretto", "fields": {}, "required": []})).unwrap();
+    let (family, opened_from) = ("audit".into(), format::ZERO_HASH.into());
+    let shard = Shard { instance: gap.instance, family, epoch: 1, number: 0, count: 2, opened_from };
+    let check = |stubs: &Stubs| rows::check(&rules, stubs, &shard, shard.origin(), &[gap.stub("lazaretto")]).is_ok();
+    assert!(!check(&stubs));
+    stubs.allow(&Record::open(vectors["erasure_record"], vectors["erasure_sha256"]).unwrap());
+    assert!(check(&stubs));
 }

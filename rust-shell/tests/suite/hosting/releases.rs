@@ -63,7 +63,8 @@ async fn freeze(folder: &Path) {
     copy(&rig.path(""), folder).await;
 }
 
-async fn opens(folder: &Path) {
+/// Upgrades a frozen installation. Also returns what was noted about it.
+async fn thaw(folder: &Path) -> (Rig, Value) {
     let database = new_database("template0").await;
     let (url, dump) = (CLUSTER.url_as(OWNER, OWNER_PASSWORD, &database), folder.join("database.dump"));
     client("psql", &["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", dump.to_str().unwrap(), &url]).await;
@@ -79,6 +80,11 @@ async fn opens(folder: &Path) {
     rig.set("TRUSTED_KEY", kept["trusted_key"].as_str().unwrap());
     copy(folder, &rig.path("")).await;
     rig.sql("update chain.checkpoints set acquired_at = acquired_at - interval '1 year'").await;
+    (rig, kept)
+}
+
+async fn opens(folder: &Path) {
+    let (mut rig, kept) = thaw(folder).await;
     rig.serve(&["--role", "api,verifier"]).await;
 
     for family in FAMILIES {
@@ -123,6 +129,54 @@ async fn what_this_build_and_every_release_stored_opens() {
             opens(&release).await;
         }
     }
+}
+
+/// A frozen installation has no private key, so the same manifests are signed again with this test's.
+async fn sign_again(rig: &mut Rig) {
+    let key = rig.signing_key();
+    let anchors = "select concat_ws('/', instance_id, family, recovery_token, lpad(seq::text, 20, '0')),
+        chain.canonical(manifest), jws from chain.anchors";
+    for (path, text, old) in sqlx::query_as::<_, (String, String, String)>(anchors).fetch_all(&rig.db).await.unwrap() {
+        let jws = key.sign(&text).unwrap();
+        std::fs::write(rig.path("anchors").join(path), &jws).unwrap();
+        rig.tamper(&format!("update chain.anchors set jws = '{jws}', key_id = '{}' where jws = '{old}'", key.id()))
+            .await;
+    }
+    rig.tamper(&format!("update chain.signing_keys set key_id = '{}', jwk = '{}'", key.id(), key.jwk())).await;
+    rig.set("TRUSTED_KEY", key.id());
+}
+
+#[tokio::test]
+async fn the_events_of_0_1_0_get_receipts_and_can_be_erased() {
+    let (mut rig, kept) = thaw(&releases().join("0.1.0")).await;
+    sign_again(&mut rig).await;
+    rig.set("SIGN_ERASURES", true);
+    rig.serve(&["--role", "api,archiver"]).await;
+    let _workers = rig.workers().await;
+    rig.log_and_settle(1).await;
+    assert_eq!(rig.sql("select max((manifest ->> 'version')::int) from chain.anchors").await, "1");
+    for family in FAMILIES {
+        rig.pin(family).await;
+        assert_eq!(rig.audit(family, &["--new-pin", &format!("{family}.pin")]).await["passed"], true);
+    }
+    std::fs::rename(rig.path("files.ndjson"), rig.path("old.ndjson")).unwrap();
+
+    rig.run("chain enable-proofs").await.succeeds();
+    let file = crate::support::api::id(&kept["files"][0]["file"]);
+    let receipt = rig.run(&format!("files receipt {file} --wait 60")).await.succeeds().out;
+    assert_eq!(rig.offline(&receipt, "files", &[]).await["events_proven"], 2);
+    rig.run("audit old.ndjson --pin files.pin").await.fails(0, "PASSED");
+    let export = rig.tenants_export("files", "default").await;
+    assert!(rig.offline(&export, "files", &[]).await["passed"] == true && !export.contains(r#""chain."#));
+
+    let erase = format!("erase --tenant default --person alex --file {file} --reason Request-17 --yes --wait");
+    rig.run(&erase).await.succeeds();
+    for family in FAMILIES {
+        rig.run(&format!("chain verify --family {family}")).await.succeeds();
+        let report = rig.audit(family, &[]).await;
+        assert!(report["passed"] == true && report["events_erased"].as_u64() > Some(0), "{report}");
+    }
+    assert_eq!(rig.sql("select count(*) from chain.incidents").await, "0");
 }
 
 #[tokio::test]

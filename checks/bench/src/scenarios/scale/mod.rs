@@ -12,7 +12,7 @@ use reqwest::Method;
 
 use self::seed::{EVENTS_A_RESOURCE, EVENTS_AN_ACTOR, FILES_A_FOLDER, Seeded};
 use crate::measure::Latencies;
-use crate::report::{Report, Row, Target};
+use crate::report::{Figure, Report, Row, Target, Unit};
 use crate::rig::{Kind, Site};
 
 const FEW: usize = 10_000;
@@ -25,7 +25,7 @@ const TARGET: Target = Target::AtMost(1.5);
 type Path = fn(Seeded, usize) -> String;
 
 /// Each with something that a right answer contains. The answers are as long on one installation as on the other.
-const API: [(&str, Path, &str); 15] = [
+const API: [(&str, Path, &str); 16] = [
     ("list", |_, _| "/v1/files?scan_status=clean".into(), "letter-"),
     ("list a folder", |it, n| format!("/v1/files?folder=case-{}", n % it.files / FILES_A_FOLDER), "letter-"),
     ("list the skipped", |_, _| "/v1/files?scan_status=skipped".into(), "letter-"),
@@ -41,6 +41,7 @@ const API: [(&str, Path, &str); 15] = [
     ("search by time", |it, n| search(format!("until={}", late_time(it, n))), "user-"),
     ("status", |_, _| "/v1/chain/status".into(), "audit"),
     ("attest", |it, n| format!("/v1/chain/attest?family=audit&event_id={}", it.event_id(n % it.events)), "jws"),
+    ("receipt", receipt, "lazaretto.receipt"),
 ];
 
 const UNTARGETED: [(&str, Path, &str); 9] = [
@@ -84,6 +85,7 @@ pub async fn run(large: &mut Site<'_>, report: &Report) -> Result<()> {
             pair.compare(name, target, get).await?;
         }
     }
+    receipts(large, many, report).await?;
     let list = async |site: &Site<'_>, _| expect(&site.run(&["files", "list"]).await?, "letter-");
     pair.compare("`files list`", None, list).await?;
     let status = async |site: &Site<'_>, _| expect(&site.run(&["chain", "status"]).await?, "audit");
@@ -126,6 +128,25 @@ impl Pair<'_> {
 
 fn expect(answer: &str, expected: &str) -> Result<()> {
     ensure!(answer.contains(expected), "an answer lacks {expected:?}: {answer:.500}");
+    Ok(())
+}
+
+fn receipt(seeded: Seeded, random: usize) -> String {
+    format!("/v1/chain/receipt?family=audit&event_id={}", seeded.event_id(random % seeded.events))
+}
+
+/// The earliest events have the longest paths.
+async fn receipts(site: &Site<'_>, seeded: Seeded, report: &Report) -> Result<()> {
+    let mut largest = 0;
+    let get = async |number| {
+        let receipt = site.api.get(&receipt(seeded, number)).await?;
+        largest = largest.max(receipt["events"][0]["path"].to_string().len() + receipt["tree"].to_string().len());
+        Ok(())
+    };
+    let slowest = Latencies::of(site, 200, get).await?.percentile(99);
+    report.add(Row::new("At scale: a receipt, 99th percentile", slowest).target(Target::AtMost(0.1)));
+    let size = Figure::plain(largest as f64, Unit::Bytes);
+    report.add(Row::new("At scale: the paths in a receipt", size).target(Target::AtMost(4096.0)));
     Ok(())
 }
 

@@ -1,11 +1,9 @@
 //! The `lazaretto chain …` commands that go to the database or the anchor store, each with its own role's login.
 
 use std::collections::BTreeMap;
-use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lazaretto_anchors::Misconfigured;
 use lazaretto_anchors::{Keyring, Seen, SigningKey, Trail, Transition};
 use lazaretto_audit::Pin;
@@ -16,7 +14,7 @@ use uuid::Uuid;
 use super::Family;
 use crate::cli::{Global, output};
 use crate::db;
-use crate::db::chain::{anchors, export, incidents, retention};
+use crate::db::chain::{anchors, incidents, retention};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,14 +23,8 @@ pub enum Command {
         #[command(flatten)]
         family: Family,
     },
-    /// Write every event of a family, of all tenants, for `lazaretto audit`
-    Export {
-        #[command(flatten)]
-        family: Family,
-        /// [default: standard output]
-        #[arg(long, short, value_name = "FILE")]
-        output: Option<PathBuf>,
-    },
+    /// Switch on receipts, exports for one tenant and erasure, once no process or auditor of 0.1.0 is left
+    EnableProofs,
     /// End the active epoch, which is how the shard count changes
     CloseEpoch {
         #[command(flatten)]
@@ -88,7 +80,14 @@ impl Command {
                 let chain = global.config()?.chain;
                 output::json(&Pin::of_newest(&chain.anchor_store()?, chain.trusted_key()?, &family.name).await?)?;
             }
-            Self::Export { family, output } => write_export(&family.name, output.as_deref(), global).await?,
+            Self::EnableProofs => {
+                let changed = anchors::enable_proofs(&global.operator().await?).await?;
+                let sentence = match changed {
+                    true => "Proofs are on. Each family gives them once its next anchor is confirmed.",
+                    false => "Proofs were on already.",
+                };
+                global.say(&json!({"manifest_version": 2, "changed": changed}), sentence)?;
+            }
             Self::CloseEpoch { family, shards } => {
                 let epoch = anchors::close_epoch(&global.operator().await?, &family.name, shards).await?;
                 let sentence = format!("Epoch {epoch} is closing. The next opens once that is anchored and confirmed.");
@@ -117,20 +116,6 @@ impl Command {
         }
         Ok(())
     }
-}
-
-async fn write_export(family: &str, file: Option<&Path>, global: &Global) -> Result<()> {
-    let db = db::pool(&global.config()?, "auditor").await?;
-    let style = ProgressStyle::with_template("{spinner} {human_pos} events")?;
-    let progress = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
-    let Some(file) = file else {
-        return export::write(&db, family, &mut BufWriter::new(std::io::stdout()), || progress.inc(1)).await.map(drop);
-    };
-    let draft = output::draft_beside(file)?;
-    let events = export::write(&db, family, &mut BufWriter::new(draft.as_file()), || progress.inc(1)).await?;
-    draft.persist(file)?;
-    drop(progress);
-    Ok(global.say(&json!({"events": events}), &format!("Exported {events} events to {}.", file.display()))?)
 }
 
 async fn rotate_key(file: &Path, global: &Global) -> Result<()> {

@@ -7,8 +7,12 @@ use futures::TryStreamExt;
 use crate::db::Db;
 
 const HEADER: &str = "select chain.export_header($1)::text";
+const PURGED: &str = "select * from chain.export_purged($1)";
 /// The payload passes through as the database's own text, so that no parser rounds a number.
-const EVENTS: &str = "select row_to_json(event)::text from (
+const EVENTS: &str = "select case when formula_version = 0 and payload = '{}' then json_build_object(
+    'gone', 'erased', 'instance', instance, 'epoch', epoch, 'shard', shard, 'seq', seq, 'tenant', tenant,
+    'previous_hash', previous_hash, 'event_hash', event_hash
+) else row_to_json(event) end::text from (
     select instance_id as instance, epoch, shard, seq, formula_version, source, tenant, submitter, event_id,
         received_at, encode(previous_hash, 'hex') as previous_hash, encode(event_hash, 'hex') as event_hash,
         event_type, actor, resource, occurred_at, payload
@@ -20,11 +24,14 @@ pub async fn write(db: &Db, family: &str, out: &mut impl Write, progress: impl F
     let mut snapshot = db.pool.begin_with("begin isolation level repeatable read read only").await?;
     writeln!(out, "{}", sqlx::query_scalar::<_, String>(HEADER).bind(family).fetch_one(&mut *snapshot).await?)?;
 
-    let (mut lines, mut events) = (sqlx::query_scalar::<_, String>(EVENTS).bind(family).fetch(&mut *snapshot), 0);
-    while let Some(line) = tokio::time::timeout(db.time_limit, lines.try_next()).await?? {
-        writeln!(out, "{line}")?;
-        events += 1;
-        progress();
+    let mut events = 0;
+    for query in [PURGED, EVENTS] {
+        let mut lines = sqlx::query_scalar::<_, String>(query).bind(family).fetch(&mut *snapshot);
+        while let Some(line) = tokio::time::timeout(db.time_limit, lines.try_next()).await?? {
+            writeln!(out, "{line}")?;
+            events += 1;
+            progress();
+        }
     }
     writeln!(out, r#"{{"events":{events}}}"#)?;
     out.flush()?;
@@ -35,7 +42,7 @@ pub async fn write(db: &Db, family: &str, out: &mut impl Write, progress: impl F
 #[tokio::test]
 async fn statements_fit_the_schema() {
     let (text, columns) = (<String as sqlx::Type<sqlx::Postgres>>::type_info, <String as crate::db::Row>::columns());
-    for sql in [HEADER, EVENTS] {
+    for sql in [HEADER, PURGED, EVENTS] {
         crate::db::tests::assert_fits(sql, &[text()], &columns).await;
     }
 }

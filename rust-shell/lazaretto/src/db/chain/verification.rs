@@ -30,9 +30,11 @@ rows! {
     Job { token: Uuid, r#loop: Loop, log: Value, targets: Value }
     Instance { family: String, instance_id: Option<Uuid> }
     PurgeBoundary { seq: i64, hash: String }
+    SignedRecord { anchor_seq: i64, record: String }
     UnknownObject {
         /// Its index in `paths`, from 1.
         place: i32,
+        /// Empty where the anchor's row is pruned.
         manifest_hash: Option<String>,
         unsubmitted_jws: Option<String>,
     }
@@ -48,6 +50,11 @@ calls! {
         -> all StoredEvent = "select * from chain.read_events($1, $2, $3, $4, $5, $6, $7)";
     purge_boundary(instance: Uuid, epoch: i32, shard: i32) -> maybe PurgeBoundary =
         "select * from chain.read_purge_boundary($1, $2, $3)";
+    hashes<T>(instance: Uuid, marks: Value) -> json T = "select chain.read_hashes($1, $2)";
+    trees<T>(instance: Uuid, anchor_seq: i64) -> json T = "select chain.read_trees($1, $2)";
+    erasure(record_sha256: &str) -> one Option<String> = "select chain.read_erasure(decode($1, 'hex'))";
+    erasures(instance: Uuid, epoch: i32, shard: i32, seqs: Vec<i64>) -> all SignedRecord =
+        "select * from chain.read_erasures($1, $2, $3, $4)";
     unknown_objects(instance: Uuid, paths: Vec<&str>, versions: Vec<Option<&str>>) -> all UnknownObject =
         "select * from chain.unknown_objects($1, $2, $3)";
 
@@ -89,6 +96,10 @@ impl Row for StoredEvent {
 impl StoredEvent {
     pub fn seq(&self) -> Result<i64> {
         self.0.try_get("seq")
+    }
+
+    pub fn claims_to_be_a_stub(&self) -> bool {
+        matches!(self.0.try_get("formula_version"), Ok(0i32))
     }
 
     pub fn read(&self) -> Result<Event<'_>> {

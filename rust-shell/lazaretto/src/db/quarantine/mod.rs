@@ -5,6 +5,7 @@ pub mod console;
 pub mod events;
 pub mod files;
 pub mod operator;
+pub mod proofs;
 pub mod scanning;
 pub mod store;
 pub mod uploads;

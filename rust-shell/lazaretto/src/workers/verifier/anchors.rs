@@ -1,22 +1,26 @@
 //! Checks anchors against their signature, their row, the chain and the store, and confirms new ones.
 
 use chrono::{DateTime, Utc};
-use lazaretto_anchors::Keyring;
-use lazaretto_proof::Signed;
-use lazaretto_proof::format::canonical;
+use futures::{StreamExt, TryStreamExt};
+use lazaretto_anchors::{Entry, Keyring};
+use lazaretto_proof::format::{Tip, canonical};
+use lazaretto_proof::{Manifest, Signed};
 use serde::Deserialize;
 use serde_json::Value;
 use uuid::Uuid;
 
+use super::Trust;
 use super::halt::{Found, Halt, Kind};
 use super::remote::{Remote, central_name};
 use super::structure::{Epoch, Structure};
+use super::trees::Progress;
+use super::walk::Walk;
 use super::work::Chain;
-use super::{Trust, walk};
 use crate::db::Db;
 use crate::db::chain::verification;
 
-const PAGE: i32 = 100;
+pub const PAGE: i32 = 100;
+const READS_AT_ONCE: usize = 32;
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -57,8 +61,25 @@ struct Row {
     chained: Vec<Chained>,
 }
 
+impl Row {
+    fn place(&self) -> Place {
+        (self.recovery_token, self.seq, Some(self.object_version.clone()))
+    }
+}
+
+/// An anchor's token and seq, and the object version that its row records. Without a row, the oldest counts.
+type Place = (Uuid, i64, Option<Option<String>>);
+
+/// What the store has in an anchor's place.
+pub struct Stored {
+    pub path: String,
+    pub versions: Vec<Entry>,
+    is_there: bool,
+    pub jws: Option<String>,
+}
+
 #[derive(Deserialize)]
-struct Chained {
+pub struct Chained {
     hash: Option<String>,
     purged_through: i64,
 }
@@ -74,7 +95,13 @@ pub struct Anchors<'a> {
     pub purpose: Purpose,
 }
 
-fn bad(seq: i64, problem: impl std::fmt::Display) -> Halt {
+/// The epoch, shard and tip of each of a manifest's tips, and then of its boundaries.
+pub fn marks(manifest: &Manifest) -> impl Iterator<Item = (i32, i32, &Tip)> {
+    let tips = manifest.tips.iter().zip(0..).map(|(tip, shard)| (manifest.epoch, shard, tip));
+    tips.chain(manifest.boundaries.iter().map(|mark| (mark.epoch, mark.shard, &mark.tip)))
+}
+
+pub fn bad(seq: i64, problem: impl std::fmt::Display) -> Halt {
     (if seq == 1 { Kind::BadGenesis } else { Kind::BadAnchor }).found(format!("anchor {seq}: {problem}"))
 }
 
@@ -84,29 +111,53 @@ impl Anchors<'_> {
         let mut required_anchors = Vec::new();
         for seq in self.structure.required_anchors() {
             let row = self.read(seq, 1).await?.pop().ok_or_else(|| bad(seq, "its row has gone"))?;
-            required_anchors.push(self.check_one(&row, seq, None).await?.manifest);
+            let stored = self.fetch(row.place()).await?;
+            required_anchors.push(self.check_one(&row, stored, seq, None).await?.manifest);
         }
         self.structure.check_heads(&required_anchors)?;
         self.scan_store().await?;
 
-        let (trusted, mut seq) = match self.purpose {
-            Purpose::Confirm { trusted, .. } => (trusted, trusted.max(1)),
-            Purpose::Audit { .. } => (self.chain.trusted_anchor_seq.unwrap_or(0), 1),
+        let (kept, instance) = (&self.trust.progress, self.chain.instance_id);
+        if let Purpose::Audit { .. } = self.purpose {
+            return self.check_in_order(&mut Progress::default()).await;
+        }
+        let mut progress = kept.lock().await.remove(&instance).unwrap_or_default();
+        let outcome = self.check_in_order(&mut progress).await;
+        kept.lock().await.insert(instance, progress);
+        outcome
+    }
+
+    async fn check_in_order(&mut self, progress: &mut Progress) -> Result<(), Halt> {
+        let trusted = match self.purpose {
+            Purpose::Confirm { trusted, .. } => trusted,
+            Purpose::Audit { .. } => self.chain.trusted_anchor_seq.unwrap_or(0),
         };
+        let checked = *progress.checked_through.insert(progress.checked_through.unwrap_or(trusted).min(trusted));
+        let mut seq = if let Purpose::Audit { .. } = self.purpose { 1 } else { checked.max(1) };
         let mut previous = None;
         loop {
             let page = self.read(seq, PAGE).await?;
-            for row in &page {
-                let signed = self.check_one(row, seq, previous.as_ref()).await?;
-                match (row.submitted_at, self.purpose) {
-                    (None, _) if seq <= trusted => return Err(bad(seq, "it is trusted, and was never submitted")),
+            for (row, stored) in page.iter().zip(self.fetch_all(page.iter().map(Row::place)).await?) {
+                if seq < row.seq && row.seq - 1 <= self.structure.pruned_through {
+                    self.check_pruned(seq..row.seq, row.recovery_token, &mut previous).await?;
+                    seq = row.seq;
+                }
+                let signed = self.check_one(row, stored, seq, previous.as_ref()).await?;
+                match row.submitted_at {
+                    None if seq <= trusted => return Err(bad(seq, "it is trusted, and was never submitted")),
                     // The emitter is between recording it and writing it.
-                    (None, _) => return Ok(()),
-                    (Some(_), Purpose::Confirm { token, .. }) if seq > trusted => {
-                        self.confirm(token, row, &signed).await?;
-                        self.purpose = Purpose::Confirm { token, trusted: seq };
+                    None => return Ok(()),
+                    Some(_) if seq <= checked => {}
+                    Some(_) if !self.check_trees(progress, &signed, previous.as_ref(), &row.topology).await? => {
+                        return Ok(());
                     }
-                    _ => {}
+                    Some(_) => progress.checked_through = Some(seq),
+                }
+                if let Purpose::Confirm { token, .. } = self.purpose
+                    && seq > trusted
+                {
+                    self.confirm(token, row, &signed).await?;
+                    self.purpose = Purpose::Confirm { token, trusted: seq };
                 }
                 (previous, seq) = (Some(signed), seq + 1);
             }
@@ -121,6 +172,27 @@ impl Anchors<'_> {
         Ok(())
     }
 
+    pub(super) fn walk(&self) -> Walk<'_> {
+        Walk { db: self.source, trust: self.trust, chain: self.chain }
+    }
+
+    pub(super) async fn fetch_all(&self, places: impl Iterator<Item = Place>) -> Result<Vec<Stored>, Halt> {
+        let fetches: Vec<_> = places.map(|place| self.fetch(place)).collect();
+        futures::stream::iter(fetches).buffered(READS_AT_ONCE).try_collect().await
+    }
+
+    async fn fetch(&self, (token, seq, version): Place) -> Result<Stored, Halt> {
+        let (store, Chain { instance_id, family, .. }) = (&self.trust.store, self.chain);
+        let path = format!("{instance_id}/{family}/{token}/{seq:020}");
+        let versions = store.versions(&path).await?;
+        let wanted = versions.iter().find(|entry| version.as_ref().is_none_or(|version| entry.version == *version));
+        let (is_there, jws) = match wanted {
+            Some(entry) => (true, store.read(entry).await?),
+            None => (false, None),
+        };
+        Ok(Stored { path, versions, is_there, jws })
+    }
+
     pub(super) async fn keep_claim(&self) -> Result<(), Halt> {
         match self.purpose {
             Purpose::Audit { token } => super::job::heartbeat(self.db, token, 0).await,
@@ -132,7 +204,7 @@ impl Anchors<'_> {
         verification::anchors(self.source, self.chain.instance_id, from, limit).await.map_err(Halt::from_read)
     }
 
-    async fn check_one(&self, row: &Row, seq: i64, previous: Option<&Signed>) -> Result<Signed, Halt> {
+    async fn check_one(&self, row: &Row, stored: Stored, seq: i64, previous: Option<&Signed>) -> Result<Signed, Halt> {
         if row.seq != seq {
             return Err(bad(seq, "its row has gone"));
         }
@@ -143,14 +215,15 @@ impl Anchors<'_> {
         if let Some(problem) = self.disagreement(row, &signed) {
             return Err(bad(seq, problem));
         }
-        self.check_tips(row, &signed)?;
+        let origin = |shard| Some(row.topology.place(shard).of(self.chain).origin().hash);
+        Self::check_tips(&signed.manifest, &mut row.chained.iter(), origin)?;
 
-        let versions = self.trust.store.versions(&signed.manifest.path()).await?;
+        let Stored { path, versions, is_there, jws } = stored;
         if row.submitted_at.is_some() {
-            let recorded = versions.iter().find(|entry| entry.version == row.object_version && row.written);
-            let recorded = recorded.ok_or_else(|| bad(seq, "the store does not have what was submitted"))?;
-            if self.trust.store.read(recorded).await?.as_ref() != Some(&row.jws) {
-                return Err(Kind::ForeignObject.found(format!("other bytes are at {}", recorded.path)));
+            if !is_there || !row.written {
+                return Err(bad(seq, "the store does not have what was submitted"));
+            } else if jws.as_ref() != Some(&row.jws) {
+                return Err(Kind::ForeignObject.found(format!("other bytes are at {path}")));
             }
         }
         // A manual run lists everything anyway.
@@ -165,7 +238,8 @@ impl Anchors<'_> {
         if canonical(&row.manifest) != *text
             || (&row.manifest_hash, &row.key_id) != (hash, key_id)
             || (row.seq, row.epoch, &row.kind) != (manifest.seq, manifest.epoch, &manifest.kind)
-            || (&row.family, row.recovery_token) != (&manifest.family, manifest.recovery_token)
+            || row.family != manifest.family
+            || manifest.path(row.recovery_token).is_none()
             || row.issued_at != manifest.issued_at
         {
             Some("its row is not what was signed")
@@ -184,19 +258,22 @@ impl Anchors<'_> {
         }
     }
 
-    fn check_tips(&self, row: &Row, signed: &Signed) -> Result<(), Halt> {
-        let tips = signed.manifest.tips.iter().zip(0..).map(|(tip, shard)| (row.epoch, shard, tip));
-        let boundaries = signed.manifest.boundaries.iter().map(|mark| (mark.epoch, mark.shard, &mark.tip));
-        for (place, (epoch, shard, tip)) in tips.chain(boundaries).enumerate() {
-            let chained = match row.chained.get(place) {
-                _ if tip.seq == 0 => Some(row.topology.place(shard).of(self.chain).origin().hash),
+    /// Takes one item of `hashes` for each of the manifest's marks.
+    pub(super) fn check_tips(
+        manifest: &Manifest,
+        hashes: &mut std::slice::Iter<Chained>,
+        origin: impl Fn(i32) -> Option<String>,
+    ) -> Result<(), Halt> {
+        for (epoch, shard, tip) in marks(manifest) {
+            let chained = match hashes.next() {
+                _ if tip.seq == 0 => origin(shard),
                 Some(chained) if tip.seq < chained.purged_through => continue,
                 chained => chained.and_then(|chained| chained.hash.clone()),
             };
             if chained.as_ref() != Some(&tip.hash) {
                 let chained = chained.as_deref().unwrap_or("no row");
                 let evidence =
-                    format!("anchor {} has {} at seq {}, and the chain {chained}", row.seq, tip.hash, tip.seq);
+                    format!("anchor {} has {} at seq {}, and the chain {chained}", manifest.seq, tip.hash, tip.seq);
                 return Err(Kind::ManifestDivergence.found(evidence).at(epoch, shard));
             }
         }
@@ -210,7 +287,7 @@ impl Anchors<'_> {
             let shard = shard.ok_or_else(|| bad(signed.manifest.seq, "it purges an epoch that does not exist"))?;
             let mut cursor = shard.origin();
             while cursor != mark.tip {
-                cursor = walk::step(self.source, self.chain, &shard, &cursor, &mark.tip).await?;
+                cursor = self.walk().step(&shard, &cursor, &mark.tip).await?.tip;
             }
         }
         Ok(())
@@ -219,6 +296,8 @@ impl Anchors<'_> {
     async fn confirm(&self, token: Uuid, row: &Row, signed: &Signed) -> Result<(), Halt> {
         if signed.manifest.kind == "purge_boundary" {
             self.check_purge(signed).await?;
+        } else if let Some(digest) = &signed.manifest.erasure_sha256 {
+            self.check_erasure(&signed.manifest, digest).await?;
         }
         // The database's owner can start a successor unaided, so it is never passed over in silence.
         if let Some(succession) = &signed.manifest.succeeds {

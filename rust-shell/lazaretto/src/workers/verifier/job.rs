@@ -5,10 +5,10 @@ use lazaretto_proof::format::Tip;
 use serde::Deserialize;
 use uuid::Uuid;
 
+use super::Verifier;
 use super::anchors::Purpose;
 use super::halt::{Found, Halt, Kind};
 use super::work::{Chain, Place};
-use super::{Verifier, walk};
 use crate::db::Db;
 use crate::db::chain::verification::{self, Job, Loop};
 
@@ -65,7 +65,7 @@ impl Verifier {
         let mut cursor =
             job.cursor_hash.clone().map_or_else(|| shard.origin(), |hash| Tip { seq: job.cursor_seq, hash });
         while !self.stop.is_cancelled() {
-            let next = walk::step(&self.source, chain, &shard, &cursor, &target).await?;
+            let next = self.walk(chain).step(&shard, &cursor, &target).await?.tip;
             heartbeat(&self.db, token, next.seq - cursor.seq).await?;
             cursor = next;
             if cursor == target {

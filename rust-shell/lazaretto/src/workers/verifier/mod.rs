@@ -1,12 +1,15 @@
 //! Verifies the chain. SQL says what is due and keeps the record; the hashes and signatures are checked here.
 
 mod anchors;
+mod erasures;
 mod halt;
 mod job;
+mod pruned;
 mod remote;
 mod run;
 mod store_scan;
 mod structure;
+mod trees;
 mod walk;
 mod work;
 
@@ -25,6 +28,7 @@ use uuid::Uuid;
 use self::anchors::{Anchors, Purpose};
 use self::halt::Halt;
 use self::remote::Remote;
+use self::walk::Walk;
 use self::work::{Chain, DueShard, Work};
 use crate::config::Config;
 use crate::db::Db;
@@ -55,6 +59,10 @@ struct Trust {
     first_key: String,
     probed: OnceCell<()>,
     bookmarks: Mutex<HashMap<Uuid, store_scan::Bookmark>>,
+    /// How far this process has itself checked each instance's trees.
+    progress: Mutex<HashMap<Uuid, trees::Progress>>,
+    /// The digest of the record that each erasure's anchor in the store signs, by instance and seq.
+    erasures: Mutex<HashMap<(Uuid, i64), String>>,
 }
 
 impl Verifier {
@@ -65,6 +73,8 @@ impl Verifier {
             first_key: settings.trusted_key()?.to_owned(),
             probed: OnceCell::new(),
             bookmarks: Mutex::default(),
+            progress: Mutex::default(),
+            erasures: Mutex::default(),
         };
         installation::refuse_emitting_verifier(&db).await?;
         let (source, remote) = match &config.application {
@@ -175,7 +185,7 @@ impl Verifier {
         let started = Instant::now();
         let outcome = async {
             loop {
-                cursor = walk::step(&self.source, chain, &shard, &cursor, &target).await?;
+                cursor = self.walk(chain).step(&shard, &cursor, &target).await?.tip;
                 Halt::require_lease(verification::advance(&self.db, lease.token, cursor.seq, &cursor.hash).await)?;
                 if cursor == target || started.elapsed() > SLICE || self.stop.is_cancelled() {
                     return Ok(());
@@ -186,6 +196,10 @@ impl Verifier {
         let unfinished = outcome.is_ok() && cursor != target;
         self.end_run(chain, due.r#loop, lease.token, outcome).await?;
         Ok(unfinished)
+    }
+
+    fn walk<'a>(&'a self, chain: &'a Chain) -> Walk<'a> {
+        Walk { db: &self.source, trust: &self.trust, chain }
     }
 
     async fn remove_old_runs(&self) {

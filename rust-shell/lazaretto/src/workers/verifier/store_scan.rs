@@ -1,6 +1,7 @@
 //! Looks in the store for what the database does not know. A genuine anchor among it means that the database has gone
 //! back in time. Anything else is a foreign object.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use lazaretto_anchors::{Cursor, Entry, KEYS, PROBES};
@@ -102,12 +103,16 @@ impl Anchors<'_> {
         let unknown = verification::unknown_objects(self.source, self.chain.instance_id, paths, versions).await;
         let unknown = unknown.map_err(Halt::from_read)?;
 
-        let mut foreign = Vec::new();
+        let (mut foreign, mut pruned) = (Vec::new(), HashSet::new());
         for UnknownObject { place, manifest_hash, unsubmitted_jws } in unknown {
             let Some(entry) = listed.get((place as usize).wrapping_sub(1)) else { continue };
             match self.keyring.genuine(&self.trust.store, entry).await? {
                 // The emitter has written it, and is about to say so.
                 Some(signed) if Some(&signed.jws) == unsubmitted_jws.as_ref() => {}
+                // No row says which version of a pruned anchor is ours, so one genuine version passes.
+                Some(_) if manifest_hash.as_deref() == Some("") => {
+                    foreign.extend((!pruned.insert(&entry.path)).then(|| entry.clone()));
+                }
                 Some(signed) if Some(&signed.hash) != manifest_hash.as_ref() => {
                     let evidence = format!("the store has {}, and the database has no such anchor", entry.path);
                     return Err(Kind::Rollback.found(evidence));

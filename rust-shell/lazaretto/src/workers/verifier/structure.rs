@@ -1,7 +1,7 @@
 //! Checks the shape of a family: its epochs, its heads, and the ends of its rows. It walks no chain.
 
 use lazaretto_proof::Manifest;
-use lazaretto_proof::format::{Shard, VERSION, ZERO_HASH};
+use lazaretto_proof::format::{Shard, Tip, VERSION, ZERO_HASH};
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -13,6 +13,9 @@ use crate::db::chain::verification;
 #[derive(Deserialize, Serialize)]
 pub struct Structure {
     pub anchor_seq: i64,
+    /// An application's database of 0.1.0 does not say.
+    #[serde(default)]
+    pub pruned_through: i64,
     purge_anchor_seq: Option<i64>,
     newest_anchor_seq: i64,
     epochs: Vec<Epoch>,
@@ -109,6 +112,21 @@ impl Structure {
             return Err(finding.at(head.epoch, head.shard));
         }
         Ok(())
+    }
+
+    /// Each shard of the epochs before this one, with the tip at which it closed.
+    pub fn closed_before(&self, chain: &Chain, epoch: i32) -> Vec<(Shard, Tip)> {
+        let end = |head: &Head| Tip { seq: head.seq, hash: head.hash.clone() };
+        let heads = self.heads.iter().filter(|head| head.epoch < epoch);
+        let mut closed: Vec<_> =
+            heads.filter_map(|head| Some((self.shard(chain, head.epoch, head.shard)?, end(head)))).collect();
+        closed.sort_by_key(|(shard, _)| (shard.epoch, shard.number));
+        closed
+    }
+
+    pub fn purged_through(&self, shard: &Shard) -> i64 {
+        let head = self.heads.iter().find(|head| (head.epoch, head.shard) == (shard.epoch, shard.number));
+        head.map_or(0, |head| head.purged_through)
     }
 
     pub fn shard(&self, chain: &Chain, epoch: i32, shard: i32) -> Option<Shard> {
