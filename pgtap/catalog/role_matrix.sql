@@ -68,6 +68,8 @@ select set_eq('select role, name from rights', $$
         ('api operator', 'quarantine', 'change usage tenant_policy'),
         ('api', 'quarantine', 'record_refused_download delete_matching'),
         ('scanner', 'quarantine', 'delete_old_files'),
+        ('api', 'quarantine', 'unlock_key unlock'),
+        ('scanner', 'quarantine', 'renew_unlocks'),
         ('api scanner', 'quarantine', 'guard_scanning_off'),
         ('api scanner operator', 'quarantine', 'store_marker record_store_marked'),
         ('api scanner operator auditor', 'quarantine', 'backlog current_policy scanner_status deadline_fits'),

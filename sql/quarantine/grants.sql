@@ -20,6 +20,8 @@ quarantine.add_part,
 quarantine.cancel_upload,
 quarantine.report_damage,
 quarantine.record_refused_download,
+quarantine.unlock_key,
+quarantine.unlock,
 quarantine.delete_matching
 to lazaretto_api;
 
@@ -45,6 +47,7 @@ quarantine.claim,
 quarantine.settle,
 quarantine.defer,
 quarantine.requeue_unscanned,
+quarantine.renew_unlocks,
 quarantine.expire,
 quarantine.delete_old_files,
 quarantine.claim_deletions,

@@ -4,7 +4,7 @@ immutable
 as $$
     select case
         when p_action = 'download' then 'read'
-        when p_action in ('accept', 'reject', 'mark_reviewed') then 'decide'
+        when p_action in ('accept', 'reject', 'mark_reviewed', 'unlock') then 'decide'
         else p_action
     end = any(quarantine._rights(p_roles));
 $$;

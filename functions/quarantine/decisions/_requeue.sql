@@ -21,6 +21,7 @@ begin
         definitions = null,
         definitions_at = null,
         test_signatures = false,
+        unlocked = false,
         scanned_at = null,
         overridden_by = null,
         overridden_at = null,

@@ -30,7 +30,7 @@ begin
                 select due_at from quarantine.files where bulk = kind and due_at <= now() order by due_at limit 1
             ) as oldest
         )),
-        unpacker, v_last_tenant
+        unpacker, v_last_tenant, unlock_key
     from jsonb_populate_record(null::quarantine.scanners, p_facts);
 
     select status.problem, status.fix, status.definitions_aging
@@ -53,5 +53,5 @@ end;
 $$;
 
 comment on function quarantine.report_scanner is
-'Records what a worker sees: store_reachable, may_skip, deadline, unpacker, and from clamd engine, definitions, '
-'definitions_at, test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, or no problem.';
+'Records what a worker sees: store_reachable, may_skip, deadline, unpacker, unlock_key, and from clamd engine, '
+'definitions, definitions_at, test_signatures, probed_bytes and failed_probes. Returns why the worker is unfit, if so.';

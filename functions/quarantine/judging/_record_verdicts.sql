@@ -28,6 +28,7 @@ begin
             definitions = (pass).definitions,
             definitions_at = (pass).definitions_at,
             test_signatures = (pass).test_signatures is true,
+            unlocked = ((pass).with_password and (pass).unlocked) is true,
             scanned_at = case when answered or verdict.reason = 'scanning_off' then now() end,
             overridden_by = case when verdict.scan_status = 'skipped' then overridden_by end,
             overridden_at = case when verdict.scan_status = 'skipped' then overridden_at end,

@@ -26,7 +26,12 @@ begin
         order by pass.file_id
     loop
         file_id := v_pass.file_id;
-        if v_pass.unfinished is not null then
+        if v_pass.with_password then
+            outcome := quarantine._settle_unlock(v_pass);
+            reason := 'unlock';
+            return next;
+            continue;
+        elsif v_pass.unfinished is not null then
             reason := quarantine._retry_cause(v_pass);
             outcome := quarantine.defer(file_id, v_pass.token, v_pass.generation, reason);
             return next;
@@ -88,4 +93,5 @@ $$;
 
 comment on function quarantine.settle is
 'Takes the facts of one pass, or an array of them (the fields of the type quarantine.pass). The outcome of each is '
-'the new scan_status, failed, deferred, unchanged after a recheck, or stale if the claim is no longer the caller''s.';
+'the new scan_status, failed, deferred, unchanged after a recheck or a password, or stale if the claim is no longer '
+'the caller''s.';

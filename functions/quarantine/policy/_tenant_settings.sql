@@ -5,7 +5,7 @@ immutable
 as $$
     select '{
         max_upload_bytes, allowed_types, denied_types, hold_traits, unscannable, keep_files, keep_infected, keep_error,
-        recheck_after, quota_bytes, quota_files
+        recheck_after, quota_bytes, quota_files, uploaders_unlock
     }'::text[];
 $$;
 

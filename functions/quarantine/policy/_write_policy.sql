@@ -26,7 +26,8 @@ begin
         hold_traits = p_policy.hold_traits,
         keep_files = p_policy.keep_files,
         quota_bytes = p_policy.quota_bytes,
-        quota_files = p_policy.quota_files
+        quota_files = p_policy.quota_files,
+        uploaders_unlock = p_policy.uploaders_unlock
     where only_row;
     perform chain._require_durations('quarantine.policy', to_jsonb(p_policy), 'LZ910');
 end;

@@ -10,7 +10,11 @@ declare
     v_file quarantine.files := p_file;
     v_holds json[] := array[]::json[];
     v_expires_at timestamptz;
+    v_unlock json;
 begin
+    if quarantine._state_allows(p_file, 'unlock') then
+        v_unlock := to_json(quarantine._unlock_state(p_file));
+    end if;
     -- Anyone may have a ticket, so hide the staff's names, decisions and labels, and any hold.
     if p_caller.ticket_id is not null then
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
@@ -46,14 +50,15 @@ begin
         'scan_status', v_file.scan_status,
         'reason', v_file.reason,
         'part', v_file.part,
-        'message', quarantine._message(p_file),
+        'message', coalesce(quarantine._unlock_message(v_unlock ->> 'status'), quarantine._message(p_file)),
         'signature', case when quarantine._sees_signatures(p_caller) then v_file.signature end,
         'viewable', v_file.viewable,
-        'final', v_file.final,
+        'final', v_file.final and v_unlock ->> 'status' is distinct from 'running',
         'review_status', v_file.review_status,
         'review_reason', v_file.review_reason,
         'revision', v_file.revision,
         'scan', quarantine._scan_json(p_file),
+        'unlock', v_unlock,
         'override', case when v_file.overridden_at is not null then json_build_object(
             'by', v_file.overridden_by, 'at', chain._utc(v_file.overridden_at), 'reason', v_file.override_reason
         ) end,

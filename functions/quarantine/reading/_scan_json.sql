@@ -9,6 +9,7 @@ as $$
         'definitions', p_file.definitions,
         'definitions_at', chain._utc(p_file.definitions_at),
         'test_signatures', nullif(p_file.test_signatures, false),
+        'unlocked', nullif(p_file.unlocked, false),
         'scanned_at', chain._utc(p_file.scanned_at)
     )), '{}');
 $$;

@@ -20,7 +20,8 @@ returns table (
     part_keys text[],
     part_sizes bigint[],
     tenant text,
-    leaves_a_slot boolean
+    leaves_a_slot boolean,
+    sealed_password bytea
 )
 language plpgsql
 security definer
@@ -38,6 +39,8 @@ declare
     v_filled record;
     v_ids uuid[];
     v_spare int;
+    v_unlock quarantine.unlocks;
+    v_busy boolean := p_busy is true;
 begin
     select problem is null as fit, skips, queue_starts_at into v_scanner
     from quarantine.scanner_status
@@ -49,9 +52,23 @@ begin
         return;
     end if;
 
+    if v_scanner.fit and (v_slots > 0 or p_waiting <> '{}') then
+        v_unlock := quarantine._claim_unlock(p_worker, p_is_last_slot => v_slots <= 1);
+    end if;
+    if v_unlock.file_id is not null then
+        return query
+        select id, v_unlock.claim_token, v_unlock.generation, files.object_key::text, files.size_bytes, true, false,
+            false, false, null::text[], null::bigint[], files.tenant, quarantine._leaves_a_slot(files.tenant),
+            v_unlock.sealed_password
+        from quarantine.files
+        where id = v_unlock.file_id;
+        v_slots := greatest(v_slots - 1, 0);
+        v_busy := true;
+    end if;
+
     v_queue := quarantine._stop_at_suspect(quarantine._next_due(
         (
-            v_scanner.fit, p_busy is true, p_large_slots, v_scanner.queue_starts_at, p_worker,
+            v_scanner.fit, v_busy, p_large_slots, v_scanner.queue_starts_at, p_worker,
             (select last_tenant from quarantine.scanners where worker = p_worker), p_running, p_waiting, v_slots > 0
         ),
         v_slots + coalesce(p_ahead, 0)
@@ -59,7 +76,7 @@ begin
     v_filled := quarantine._fill_slots(v_queue.before_it, v_slots, v_large_slots);
     v_ids := v_filled.ids || quarantine._take_ahead(v_filled.rest);
     -- A suspect is scanned alone, so that it cannot cost other files an attempt.
-    if v_queue.suspect is not null and cardinality(v_queue.before_it) = 0 and p_busy is not true then
+    if v_queue.suspect is not null and cardinality(v_queue.before_it) = 0 and not v_busy then
         v_ids := array[v_queue.suspect];
     end if;
 
@@ -68,19 +85,19 @@ begin
         select
             leased.file_id, leased.token, leased.generation, leased.object_key, leased.size_bytes,
             was_blocked or not v_scanner.skips, leased.alone, quarantine._is_large(leased.size_bytes), false,
-            leased.part_keys, leased.part_sizes, leased.tenant, leased.leaves_a_slot
+            leased.part_keys, leased.part_sizes, leased.tenant, leased.leaves_a_slot, null::bytea
         from quarantine._lease_files(v_ids, p_worker, v_policy.lease) as leased;
     end if;
 
     -- Rechecks get all spare slots but one, which is kept for the next upload. An idle worker may use its only slot.
     v_spare := case
-        when v_slots = 1 and v_ids = '{}' and p_busy is not true then 1
+        when v_slots = 1 and v_ids = '{}' and not v_busy then 1
         else least(v_slots - cardinality(v_filled.ids) - 1, v_large_slots - v_filled.large)
     end;
     if v_scanner.fit and v_queue.suspect is null and v_spare > 0 and p_waiting = '{}' then
         return query
         select due.*, true, false, quarantine._is_large(due.size_bytes), true, null::text[], null::bigint[],
-            null::text, false
+            null::text, false, null::bytea
         from quarantine._claim_rechecks(p_worker, v_spare) as due;
     end if;
 end;
@@ -91,4 +108,5 @@ comment on function quarantine.claim is
 'p_large_slots of its p_slots. Up to p_ahead more files, of 4 MiB in all, are claimed to start next. p_busy says that '
 'it is scanning other files, p_running for how many seconds by tenant, and p_waiting whose files it has claimed and '
 'not started. Files claimed beside those go before them. With leaves_a_slot, a file must not start in the last free '
-'slot while its tenant has another. For a resumable upload, the worker reads part_keys and writes them to object_key.';
+'slot while its tenant has another. For a resumable upload, the worker reads part_keys and writes them to object_key. '
+'With sealed_password, it opens the file with that, and tells settle with_password.';

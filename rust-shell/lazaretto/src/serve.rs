@@ -73,7 +73,9 @@ impl Server {
             let (db, store) = open_files(config, "scanner", &mut pools, &mut files).await?;
             scanning::guard_deadline(&db, config.scan_deadline.as_secs_f64()).await?;
             let (name, unpackers) = (workers::unique_name(), scan::unpackers::Unpackers::new(config));
-            let scanner = Arc::new(Scanner { name, config: config.clone(), db, store, unpackers, wakeups });
+            let keys = scan::passwords::KeyPair::generate()?;
+            let scanner = Arc::new(Scanner { name, config: config.clone(), db, store, unpackers, keys, wakeups });
+            server.tasks.spawn(scan::passwords::renew(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::worker::run(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::sweep_daily(scanner.clone(), shutdown.clone()));
             server.tasks.spawn(scan::housekeeping::delete_old_files(scanner.clone(), shutdown.clone()));

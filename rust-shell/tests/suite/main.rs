@@ -41,6 +41,7 @@ mod soak;
 mod sql_parsers;
 mod tenants;
 mod tus;
+mod unlock;
 mod unpacker;
 mod uploads;
 mod webhooks;

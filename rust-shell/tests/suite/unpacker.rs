@@ -10,7 +10,7 @@ use crate::corpus::workshop::{gzipped, zipped};
 use crate::support::api::outcome;
 use crate::support::{Backend, MIB, Ran, Stack, eicar, eventually};
 
-fn unpackers(stack: &Stack) -> Vec<i32> {
+pub fn unpackers(stack: &Stack) -> Vec<i32> {
     let threads = std::fs::read_dir(format!("/proc/{}/task", stack.server.as_ref().unwrap().id())).unwrap();
     let children = threads.flatten().flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
     children.collect::<String>().split_whitespace().map(|id| id.parse().unwrap()).collect()

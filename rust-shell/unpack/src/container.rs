@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
@@ -67,7 +68,7 @@ impl<'w, 'a> Container<'w, 'a> {
 
     /// Opens `blob`, and reports its parts. A limit holds this container, and the one around it goes on if it can.
     fn describe(mut self, blob: &Blob) -> Part {
-        let head = blob.get(0, CHUNK);
+        let (head, decrypted) = (blob.get(0, CHUNK), self.walk.decrypted);
         self.mode.doubtful = clamd::may_mistake(&head);
         if clamd::ignores(&head) {
             self.mode.doubtful = true;
@@ -86,6 +87,7 @@ impl<'w, 'a> Container<'w, 'a> {
             Err(_) => self.hold(Unread::UnsupportedContainer),
         }
         self.report.media_type.get_or_insert_with(|| "application/octet-stream".to_owned());
+        self.report.unlocked = self.walk.decrypted > decrypted;
         self.report.traits.sort();
         self.report.traits.dedup();
         self.report
@@ -158,6 +160,12 @@ impl<'w, 'a> Container<'w, 'a> {
         let blob = self.finish(member.name, output)?;
         self.add(Member { state: if whole { member.state } else { State::Damaged }, ..member }, &blob)?;
         Ok(whole)
+    }
+
+    /// Adds a member that the password has opened, and that has passed its integrity check.
+    pub fn add_decrypted(&mut self, member: Member, blob: &Blob) -> Result<(), Stop> {
+        self.walk.decrypted += 1;
+        self.add(Member { reach: Reach::Doubtful, state: State::Verified, ..member }, blob)
     }
 
     /// Opens and reports a member whose bytes are already counted.
@@ -239,6 +247,25 @@ impl Found for Container<'_, '_> {
         if !self.report.traits.contains(&found) {
             self.report.traits.push(found);
         }
+    }
+
+    fn password(&self) -> Option<Rc<str>> {
+        self.walk.password.clone()
+    }
+
+    fn unlocked(&mut self, plain: Option<&[u8]>) -> Result<(), Stop> {
+        if let Some(plain) = plain {
+            self.walk.count_part()?;
+            self.walk.count_bytes(plain.len() as u64)?;
+            self.hand_back("decrypted", &[&Blob::in_memory(Bytes::copy_from_slice(plain))]);
+        }
+        self.walk.decrypted += 1;
+        Ok(())
+    }
+
+    fn wrong_password(&mut self, name: Option<&str>) -> Result<(), Stop> {
+        self.walk.wrong_password = true;
+        self.unread(name, Unread::Encrypted)
     }
 }
 

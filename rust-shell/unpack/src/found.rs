@@ -1,6 +1,7 @@
 //! What a format's reader is given, and how it tells the walk what it found.
 
 use std::io::{BufRead, Read, Seek};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,4 +54,13 @@ pub trait Found {
 
     /// Gives the container a trait.
     fn mark(&mut self, found: Trait);
+
+    /// The password to try on what is encrypted, if the walk has one.
+    fn password(&self) -> Option<Rc<str>>;
+
+    /// The password opened the container. `plain` is the document without its encryption, for clamd alone.
+    fn unlocked(&mut self, plain: Option<&[u8]>) -> Result<(), Stop>;
+
+    /// The password does not open a part, or with no name the container, or what comes out fails its integrity check.
+    fn wrong_password(&mut self, name: Option<&str>) -> Result<(), Stop>;
 }

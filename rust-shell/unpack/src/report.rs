@@ -54,6 +54,8 @@ pub struct Part {
     pub opaque: bool,
     /// Whether a person would call this a file, and not a piece of a format's structure.
     pub listed: bool,
+    /// Whether the password opened it, or something in it.
+    pub unlocked: bool,
     pub depth: u32,
 }
 
@@ -64,6 +66,9 @@ pub struct Summary {
     pub traits: Vec<Trait>,
     pub unread: Option<Unread>,
     pub opaque: bool,
+    pub unlocked: bool,
+    /// Whether the password failed on anything, at any depth.
+    pub wrong_password: bool,
 }
 
 /// Joins a member's name to its container's path. The result is safe to store and print, and keeps its end if too long.

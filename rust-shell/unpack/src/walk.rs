@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -21,13 +22,23 @@ pub type Emit<'a> = dyn FnMut(Event) -> io::Result<()> + 'a;
 
 /// Walks `file` in this process, with no sandbox, for tests and fuzzers. The last event is `Done`.
 pub fn walk(file: Bytes, scratch: &Path, limits: Limits, wanted: Wanted, emit: &mut Emit) -> io::Result<()> {
-    run(&Blob::in_memory(file), &Scratch::in_folder(scratch), limits, wanted, emit)
+    run(&Blob::in_memory(file), &Scratch::in_folder(scratch), limits, wanted, None, emit)
 }
 
-pub fn run(file: &Blob, scratch: &Arc<Scratch>, limits: Limits, wanted: Wanted, emit: &mut Emit) -> io::Result<()> {
+pub fn run(
+    file: &Blob,
+    scratch: &Arc<Scratch>,
+    limits: Limits,
+    wanted: Wanted,
+    password: Option<&str>,
+    emit: &mut Emit,
+) -> io::Result<()> {
     let mut walk = Walk {
         limits: Limits { depth: limits.depth.min(MAX_DEPTH), ..limits },
         wanted,
+        password: password.map(Rc::from),
+        decrypted: 0,
+        wrong_password: false,
         seen: HashSet::new(),
         starts: HashSet::new(),
         ancestors: Vec::new(),
@@ -39,9 +50,11 @@ pub fn run(file: &Blob, scratch: &Arc<Scratch>, limits: Limits, wanted: Wanted, 
         emit,
         failure: None,
     };
-    let Part { media_type, traits, unread, opaque, .. } = Container::describe_file(&mut walk, file);
+    let Part { media_type, traits, unread, opaque, unlocked, .. } = Container::describe_file(&mut walk, file);
+    let wrong_password = walk.wrong_password;
     walk.failure.map_or_else(|| scratch.check(), Err)?;
-    let summary = Summary { media_type: media_type.unwrap_or_default(), traits, unread, opaque };
+    let summary =
+        Summary { media_type: media_type.unwrap_or_default(), traits, unread, opaque, unlocked, wrong_password };
     emit(Event::Done(summary))
 }
 
@@ -50,6 +63,10 @@ const EFFORT_PER_BYTE: u64 = 16;
 pub struct Walk<'a> {
     pub limits: Limits,
     pub wanted: Wanted,
+    pub password: Option<Rc<str>>,
+    /// How many members and documents the password has opened so far.
+    pub decrypted: u64,
+    pub wrong_password: bool,
     /// The SHA-256 of every part so far.
     pub seen: HashSet<[u8; 32]>,
     /// The first bytes of every part so far.

@@ -24,7 +24,8 @@ select
     hold_traits,
     keep_files,
     quota_bytes,
-    quota_files
+    quota_files,
+    uploaders_unlock
 from quarantine.policy;
 
 comment on view quarantine.current_policy is

@@ -46,7 +46,7 @@ pub struct ShowParams {
     /// The most seconds, up to 60, to hold the answer for a final state
     #[param(value_type = Option<f64>, minimum = 0)]
     #[serde(default)]
-    wait: Wait,
+    pub wait: Wait,
 }
 
 /// Show a file

@@ -26,6 +26,7 @@ mod server;
 pub(crate) mod shares;
 mod tenant;
 pub mod tus;
+pub(crate) mod unlock;
 pub(crate) mod upload;
 
 use std::sync::Arc;
@@ -110,6 +111,7 @@ pub fn router(config: &Config, api: Option<Api>, console: Router, health: Health
         .routes(routes!(decisions::accept))
         .routes(routes!(decisions::reject))
         .routes(routes!(decisions::rescan))
+        .routes(routes!(unlock::unlock))
         .routes(routes!(decisions::scan_override))
         .routes(routes!(browsers::create_ticket))
         .routes(routes!(browsers::create_link))

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use nix::sys::termios::{self, LocalFlags, SetArg};
 use reqwest::{Method, RequestBuilder, header};
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -98,6 +99,13 @@ enum Command {
         /// How you know that the file is safe, in 8 to 500 characters
         #[arg(long)]
         reason: String,
+    },
+    /// Scan an encrypted file with the password on standard input
+    Unlock {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        waiting: Waiting,
     },
     /// Scan one file again, or with an operator's database login all that match
     Rescan {
@@ -216,6 +224,13 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         Command::Override { target, reason } => {
             decide(target, "/scan-override", Some(json!({"reason": reason}))).await?
         }
+        Command::Unlock { target, waiting } => {
+            let client = connection.client()?;
+            let request = target.request(&client, Method::POST, "/unlock").json(&json!({"password": read_password()?}));
+            let file = waiting.file(&client, request).await?;
+            global.record(&file)?;
+            return Ok(verdict(waiting.is_satisfied(&file)));
+        }
         Command::Rescan { id: Some(id), revision, .. } => decide(Target { id, revision }, "/rescan", None).await?,
         Command::Rescan { matching, .. } => matching.rescan(global).await?,
         Command::Delete { id: None, selection, yes, .. } => {
@@ -228,6 +243,21 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// One line of the standard input. A terminal does not show it.
+fn read_password() -> Result<String> {
+    let (input, mut line) = (std::io::stdin(), String::new());
+    let terminal = termios::tcgetattr(&input).ok();
+    if let Some(mut silent) = terminal.clone() {
+        silent.local_flags = (silent.local_flags - LocalFlags::ECHO) | LocalFlags::ECHONL;
+        termios::tcsetattr(&input, SetArg::TCSANOW, &silent)?;
+        eprint!("Password: ");
+    }
+    let read = input.read_line(&mut line);
+    terminal.iter().try_for_each(|terminal| termios::tcsetattr(&input, SetArg::TCSANOW, terminal))?;
+    read?;
+    Ok(line.trim_end_matches(['\r', '\n']).to_owned())
 }
 
 async fn delete_matching(client: &Client, mut selection: Selection, yes: bool, global: &Global) -> Result<()> {

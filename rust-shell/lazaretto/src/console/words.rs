@@ -63,6 +63,7 @@ pub fn file_event(kind: &str) -> String {
     match kind {
         "file.scan_overridden" => "Released without a full scan".into(),
         "file.marked_reviewed" => "Marked as reviewed".into(),
+        "file.unlock_tried" => "A password was tried".into(),
         "file.scan_requeued" => "Sent for a new scan".into(),
         _ => sentence(kind.trim_start_matches("file.")),
     }

@@ -6,14 +6,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rars::{
-    Archive, ArchiveMember, ArchiveReadOptions, ArchiveReader, Error, ErrorKind, ExtractionDecision,
-    ExtractionErrorAction, rar15_40, rar50,
+    Archive, ArchiveMember, ArchiveMemberDetail, ArchiveMemberHash, ArchiveReadOptions, ArchiveReader, Error,
+    ErrorKind, ExtractionDecision, ExtractionErrorAction, rar15_40, rar50,
 };
 
 use crate::blob::{Blob, Fields};
 use crate::codecs::MAX_MODEL;
 use crate::container::{Container, Member, State};
-use crate::found::{Stop, Unread};
+use crate::found::{Found, Stop, Unread};
 use crate::search::search;
 use crate::walk::Output;
 
@@ -46,13 +46,25 @@ pub fn is_sound(blob: &Blob) -> bool {
 }
 
 pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
-    let options = ArchiveReadOptions::new()
-        .with_max_header_count(4 * u64::from(container.walk.limits.parts) + 16)
-        .with_max_header_bytes(32 << 20)
-        .with_max_reader_workspace_bytes(MAX_MODEL.into())
-        .with_rar50_buffered_decode_limit(BUFFERED);
-    let archive = match ArchiveReader::read_reader_with_options(blob.reader(), options) {
+    let (password, parts) = (container.password(), u64::from(container.walk.limits.parts));
+    let [plain, options] = [None, password.as_deref().map(str::as_bytes)].map(|password| {
+        ArchiveReadOptions::with_optional_password(password)
+            .with_max_header_count(4 * parts + 16)
+            .with_max_header_bytes(32 << 20)
+            .with_max_reader_workspace_bytes(MAX_MODEL.into())
+            .with_rar50_buffered_decode_limit(BUFFERED)
+    });
+    let archive = match ArchiveReader::read_reader_with_options(blob.reader(), plain) {
         Ok(archive) => archive,
+        Err(error) if error.kind() == ErrorKind::PasswordRequired && password.is_some() => {
+            match ArchiveReader::read_reader_with_options(blob.reader(), options) {
+                Ok(archive) => container.unlocked(None).map(|()| archive)?,
+                Err(error) => {
+                    stays_locked(container, None, error.kind())?;
+                    return container.walk.spend(blob.len()).map(|()| RAR_1.len() as u64);
+                }
+            }
+        }
         Err(error) => {
             hold(container, &error);
             // The parser may have read every header before it gave up.
@@ -73,14 +85,14 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
 
 /// The decoder pushes each member into a writer, so a member is complete when it asks about the next.
 fn extract(container: &mut Container, archive: &Archive, options: ArchiveReadOptions) -> Result<(), Stop> {
-    let (mut current, failed, mut stopped) = (None, Cell::new(false), false);
+    let (mut current, failed, mut stopped) = (None, Cell::new(None), false);
     let mut next = |member: &ArchiveMember| -> Result<ExtractionDecision, Stop> {
         add(container, current.take(), failed.take())?;
         let (meta, name) = (&member.meta, member.meta.name_lossy());
         if meta.is_directory || meta.is_redirection {
             return Ok(ExtractionDecision::Skip);
         }
-        let why = if meta.is_encrypted {
+        let why = if meta.is_encrypted && !(container.password().is_some() && has_checksum(member)) {
             Unread::Encrypted
         } else if meta.is_split_before || meta.is_split_after {
             Unread::UnsupportedContainer
@@ -88,7 +100,7 @@ fn extract(container: &mut Container, archive: &Archive, options: ArchiveReadOpt
             Unread::ScanLimitsExceeded
         } else {
             let output = Shared(Rc::new(RefCell::new(Some(container.walk.output()))));
-            current = Some((name, output.clone()));
+            current = Some((name, meta.is_encrypted, output.clone()));
             return Ok(ExtractionDecision::Extract(Box::new(output)));
         };
         container.hold_member(&name, why).map(|()| ExtractionDecision::Skip)
@@ -96,16 +108,18 @@ fn extract(container: &mut Container, archive: &Archive, options: ArchiveReadOpt
     let outcome = archive.extract_with_control_and_errors(
         options,
         |member| Ok(next(member).inspect_err(|_| stopped = true).unwrap_or(ExtractionDecision::Stop)),
-        |_, _| {
-            failed.set(true);
+        |_, error| {
+            failed.set(Some(error.kind()));
             Ok(ExtractionErrorAction::Continue)
         },
     );
     if stopped {
         return Err(Stop);
     }
-    let is_limit = matches!(&outcome, Err(error) if error.kind() == ErrorKind::ResourceLimit);
-    add(container, current, failed.get() || (outcome.is_err() && !is_limit))?;
+    let is_encrypted = matches!(current, Some((_, true, _)));
+    let ended =
+        outcome.as_ref().err().map(Error::kind).filter(|&kind| is_encrypted || kind != ErrorKind::ResourceLimit);
+    add(container, current, failed.get().or(ended))?;
     match outcome {
         // A solid archive ends at a member that is skipped, which is already held for its own reason.
         Err(error) if !matches!(error.root_cause(), Error::CannotSkipSolidMember) => hold(container, &error),
@@ -114,11 +128,39 @@ fn extract(container: &mut Container, archive: &Archive, options: ArchiveReadOpt
     Ok(())
 }
 
-fn add(container: &mut Container, member: Option<(String, Shared)>, failed: bool) -> Result<(), Stop> {
-    let Some((name, Some(output))) = member.map(|(name, output)| (name, output.0.take())) else { return Ok(()) };
+fn add(
+    container: &mut Container,
+    member: Option<(String, bool, Shared)>,
+    failed: Option<ErrorKind>,
+) -> Result<(), Stop> {
+    let Some((name, is_encrypted, output)) = member else { return Ok(()) };
+    let Some(output) = output.0.take() else { return Ok(()) };
     let content = container.finish(&name, output)?;
-    let state = if failed { State::Damaged } else { State::Verified };
+    let state = match failed {
+        Some(kind) if is_encrypted => return stays_locked(container, Some(&name), kind),
+        None if is_encrypted => return container.add_decrypted(Member::named(&name), &content),
+        Some(_) => State::Damaged,
+        None => State::Verified,
+    };
     container.add(Member { state, ..Member::named(&name) }, &content)
+}
+
+/// Whether a wrong password would show. The first version's 16 bits are too few.
+fn has_checksum(member: &ArchiveMember) -> bool {
+    matches!(
+        member.detail,
+        ArchiveMemberDetail::Rar15To40 { .. }
+            | ArchiveMemberDetail::Rar50Plus { crc32: Some(_), .. }
+            | ArchiveMemberDetail::Rar50Plus { hash: Some(ArchiveMemberHash::Blake2sp(_)), .. }
+    )
+}
+
+fn stays_locked(container: &mut Container, name: Option<&str>, error: ErrorKind) -> Result<(), Stop> {
+    match error {
+        ErrorKind::ResourceLimit => container.unread(name, Unread::ScanLimitsExceeded),
+        ErrorKind::UnsupportedFeature => container.unread(name, Unread::Encrypted),
+        _ => container.wrong_password(name),
+    }
 }
 
 /// Where the members' bytes lie, in order. The decoder passes over NTFS streams, which RAR restores, so they are held.
@@ -150,11 +192,8 @@ fn packed_ranges(container: &mut Container, archive: &Archive) -> Vec<Range<usiz
 }
 
 fn hold(container: &mut Container, error: &Error) {
-    // Built without its ciphers, the decoder calls encrypted headers a missing feature.
-    let is_encrypted = matches!(error.root_cause(), Error::FeatureDisabled { feature: "encryption" });
     match error.kind() {
         ErrorKind::PasswordRequired => container.hold(Unread::Encrypted),
-        _ if is_encrypted => container.hold(Unread::Encrypted),
         ErrorKind::ResourceLimit => container.hold(Unread::ScanLimitsExceeded),
         _ => container.damaged(),
     }

@@ -1,15 +1,15 @@
 //! 7z.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use deflate64::Deflate64Decoder;
 use lzma_rust2::filter::bcj::BcjReader;
 use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error, Password};
 
-use crate::blob::{Blob, Fields};
+use crate::blob::{Blob, Fields, Reader};
 use crate::codecs::MAX_MODEL;
 use crate::container::{Container, Member};
-use crate::found::{Stop, Unread};
+use crate::found::{Found, Stop, Unread};
 use crate::search::search;
 
 pub const MAGIC: &[u8] = b"7z\xbc\xaf\x27\x1c";
@@ -31,9 +31,15 @@ pub fn sound_len(container: &mut Container, blob: &Blob) -> Result<Option<u64>, 
 }
 
 pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
-    let (mut input, password) = (blob.reader(), Password::empty());
-    let mut archive = match Archive::read_with_memory_limit(&mut input, &password, MEMORY_KIB) {
+    let (mut input, password) = (blob.reader(), Password::from(container.password().as_deref().unwrap_or_default()));
+    let mut archive = match Archive::read_with_memory_limit(&mut input, &Password::empty(), MEMORY_KIB) {
         Ok(archive) => archive,
+        Err(error) if reason(&error) == Unread::Encrypted && !password.is_empty() => {
+            match Archive::read_with_memory_limit(&mut blob.reader(), &password, MEMORY_KIB) {
+                Ok(archive) => container.unlocked(None).map(|()| archive)?,
+                Err(error) => return stays_locked(container, None, &error).map(|()| START_HEADER),
+            }
+        }
         Err(_) if blob.get(12, 20) == [0; 20][..] && blob.len() == START_HEADER => return Ok(START_HEADER),
         // A piece of a copy, as a cabinet's blocks leave them, has lost its directory.
         Err(_) if container.mode.guessed && sound_len(container, blob)?.is_none() => return Ok(START_HEADER),
@@ -42,6 +48,7 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
             return Ok(START_HEADER);
         }
     };
+    let with_checksums = (!password.is_empty()).then(|| archive.clone());
     // A wrong checksum would hide the members that follow in the same block.
     archive.files.iter_mut().for_each(|file| file.has_crc = false);
     archive.blocks.iter_mut().for_each(|block| block.has_crc = false);
@@ -50,7 +57,16 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
         container.walk.spend(0)?;
         let decoder = BlockDecoder::new_with_memory_limit(1, MEMORY_KIB, index, &archive, &password, &mut input);
         if block.coders.iter().any(|coder| coder.encoder_method_id() == EncoderMethod::ID_AES256_SHA256) {
-            container.hold_member(decoder.entries().first().map_or("", |file| file.name()), Unread::Encrypted)?;
+            let name = decoder.entries().first().map_or("", |file| file.name());
+            match &with_checksums {
+                Some(archive) => {
+                    let mut input = blob.reader();
+                    let decoder =
+                        BlockDecoder::new_with_memory_limit(1, MEMORY_KIB, index, archive, &password, &mut input);
+                    read_encrypted(container, decoder, name)?;
+                }
+                None => container.hold_member(name, Unread::Encrypted)?,
+            }
             continue;
         }
         if let Some(file) = decoder.entries().iter().find(|file| file.size() > container.walk.bytes_left()) {
@@ -84,6 +100,36 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
     Ok(archive.pack_sizes().iter().fold(packed_start, |end, &size| end.saturating_add(size)))
 }
 
+/// `name` is that of the block's first member.
+fn read_encrypted(container: &mut Container, decoder: BlockDecoder<Reader>, name: &str) -> Result<(), Stop> {
+    // Only the checksums tell a wrong password from the right one.
+    if decoder.entries().iter().any(|file| file.has_stream() && !file.has_crc) {
+        return container.hold_member(name, Unread::Encrypted);
+    }
+    let mut added = Ok(());
+    let decoded = decoder.for_each_entries(&mut |file, content| {
+        let mut output = container.walk.output();
+        let copied = io::copy(content, &mut output);
+        added = match container.finish(file.name(), output) {
+            Ok(_) if copied? != file.size() => return Err(Error::ChecksumVerificationFailed),
+            Ok(content) if file.has_stream() => container.add_decrypted(Member::named(file.name()), &content),
+            finished => finished.map(drop),
+        };
+        Ok(added.is_ok())
+    });
+    added?;
+    decoded.map(drop).or_else(|error| stays_locked(container, Some(name), &error))
+}
+
+fn stays_locked(container: &mut Container, name: Option<&str>, error: &Error) -> Result<(), Stop> {
+    match error {
+        Error::UnsupportedCompressionMethod(_) => container.unread(name, Unread::Encrypted),
+        // The crate refuses more rounds of key derivation than 7-Zip does, and has no error of its own for that.
+        _ if error.to_string().contains("num_cycles_power") => container.unread(name, Unread::ScanLimitsExceeded),
+        _ => container.wrong_password(name),
+    }
+}
+
 /// The 7z crate lacks this method. 7-Zip puts a filter before it if the files are programs.
 fn deflate64(blob: &Blob, archive: &Archive, block: usize) -> Option<Box<dyn Read>> {
     let stream = *archive.stream_map.block_first_pack_stream_index().get(block)?;
@@ -102,7 +148,6 @@ fn deflate64(blob: &Blob, archive: &Archive, block: usize) -> Option<Box<dyn Rea
 fn reason(error: &Error) -> Unread {
     match error {
         Error::PasswordRequired => Unread::Encrypted,
-        Error::UnsupportedCompressionMethod(method) if method.contains("AES") => Unread::Encrypted,
         Error::MaxMemLimited { .. } => Unread::ScanLimitsExceeded,
         _ => Unread::UnsupportedContainer,
     }

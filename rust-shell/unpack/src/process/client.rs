@@ -96,6 +96,11 @@ impl Unpacker {
         self.request(frames::BLOCK, block, false, State::HasFile).await
     }
 
+    /// Gives the walks of this file a password. Traces of it stay in the process, so give that no other file.
+    pub async fn send_password(&mut self, password: &str) -> Result<(), Fault> {
+        self.request(frames::PASSWORD, password.as_bytes(), false, State::HasFile).await
+    }
+
     /// Starts a walk of all that was sent.
     pub async fn walk(&mut self, limits: Limits, wanted: Wanted) -> Result<(), Fault> {
         let body = serde_json::to_vec(&(limits, wanted)).map_err(std::io::Error::from)?;

@@ -13,6 +13,8 @@ use crate::report::{Event, Limits, MAX_PATH, Part, Summary};
 pub const BLOCK: u8 = b'b';
 /// From the client: `Limits` and `Wanted`, as a JSON array.
 pub const WALK: u8 = b'w';
+/// From the client: a password for the walks of this file.
+pub const PASSWORD: u8 = b'p';
 /// From the client: drop the file.
 pub const FORGET: u8 = b'f';
 

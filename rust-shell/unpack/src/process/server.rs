@@ -32,6 +32,7 @@ fn serve_files(folder: &Path, output: &mut impl Write) -> io::Result<()> {
 
     let mut input = BufReader::with_capacity(frames::MAX_BODY, io::stdin().lock());
     let (mut arriving, mut file, mut body) = (Spool::new(&scratch), None, Vec::new());
+    let mut password = None;
     while !input.fill_buf()?.is_empty() {
         let mut header = [0; frames::HEADER];
         input.read_exact(&mut header)?;
@@ -39,16 +40,17 @@ fn serve_files(folder: &Path, output: &mut impl Write) -> io::Result<()> {
         input.read_exact(&mut body)?;
         match header[0] {
             frames::BLOCK if file.is_none() => arriving.write_all(&body)?,
+            frames::PASSWORD => password = Some(String::from_utf8_lossy(&body).into_owned()),
             frames::WALK => {
                 let (limits, wanted) = serde_json::from_slice(&body)?;
                 let file = match &mut file {
                     Some(file) => file,
                     none => none.insert(std::mem::replace(&mut arriving, Spool::new(&scratch)).finish()?),
                 };
-                walk::run(file, &scratch, limits, wanted, &mut |event| report(output, event))?;
+                walk::run(file, &scratch, limits, wanted, password.as_deref(), &mut |event| report(output, event))?;
                 output.flush()?;
             }
-            frames::FORGET => (arriving, file) = (Spool::new(&scratch), None),
+            frames::FORGET => (arriving, file, password) = (Spool::new(&scratch), None, None),
             _ => return Err(io::Error::other("a request is out of place")),
         }
     }

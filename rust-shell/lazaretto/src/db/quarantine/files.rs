@@ -43,6 +43,8 @@ pub struct File {
     pub review_reason: Option<String>,
     pub revision: i32,
     pub scan: Option<Scan>,
+    /// Null unless the file is held for a password.
+    pub unlock: Option<Unlock>,
     pub r#override: Option<Override>,
     pub uploaded_by: String,
     pub created_at: String,
@@ -79,7 +81,21 @@ pub struct Scan {
     pub definitions_at: Option<String>,
     #[serde(default)]
     pub test_signatures: bool,
+    /// Whether a password opened the file for this scan.
+    #[serde(default)]
+    pub unlocked: bool,
     pub scanned_at: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Unlock {
+    /// locked, running, wrong_password, unsupported, limits_exceeded, type_denied or interrupted
+    pub status: String,
+    pub tries_left: i32,
+}
+
+rows! {
+    UnlockKey { worker: String, public_key: String }
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -232,6 +248,9 @@ calls! {
         "select quarantine.reject($1, $2, $3, $4)";
     mark_reviewed(id: Uuid, revision: Option<i32>, caller: &Value) -> json File =
         "select quarantine.mark_reviewed($1, $2, $3)";
+    unlock_key(id: Uuid, caller: &Value) -> one UnlockKey = "select * from quarantine.unlock_key($1, $2)";
+    unlock(id: Uuid, worker: &str, sealed_password: &[u8], revision: Option<i32>, caller: &Value) -> json File =
+        "select quarantine.unlock($1, $2, $3, $4, $5)";
     rescan(id: Uuid, revision: Option<i32>, caller: &Value) -> json File = "select quarantine.rescan($1, $2, $3)";
     r#override(id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> json File =
         "select quarantine.override($1, $2, $3, $4)";

@@ -54,6 +54,7 @@ rows! {
         tenant: Option<String>,
         /// It must not start in the last free slot while its tenant has another.
         leaves_a_slot: bool,
+        sealed_password: Option<Vec<u8>>,
     }
     Settled { file_id: Uuid, outcome: Settlement, reason: Option<String> }
     #[derive(Clone, PartialEq)]
@@ -84,6 +85,7 @@ calls! {
         -> all Claim = "select * from quarantine.claim($1, $2, $3, $4, $5, $6, $7)";
     /// The rows need not be in the order of the passes.
     settle(passes: Items<'_>) -> all Settled = "select * from quarantine.settle($1)";
+    renew_unlocks(worker: &str) -> one () = "select quarantine.renew_unlocks($1)";
     requeue_unscanned(worker: &str) -> one i32 = "select quarantine.requeue_unscanned($1)";
 
     backlog() -> one Backlog =
@@ -131,6 +133,7 @@ impl Facts {
         pass["file_id"] = claim.file_id.to_string().into();
         pass["token"] = claim.token.to_string().into();
         pass["generation"] = claim.generation.into();
+        pass["with_password"] = claim.sealed_password.is_some().into();
         pass
     }
 }
@@ -196,6 +199,8 @@ pub struct HealthReport {
     pub deadline: String,
     /// What confines the unpacker, if there is one that works.
     pub unpacker: Option<Vec<String>>,
+    /// The public key to which passwords for this worker are sealed.
+    pub unlock_key: Option<String>,
     #[serde(flatten)]
     pub clamd: Option<ProbeResults>,
 }
@@ -208,7 +213,7 @@ impl HealthReport {
         clamd: Option<ProbeResults>,
     ) -> Self {
         let deadline = format!("{} ms", config.scan_deadline.as_millis());
-        Self { store_reachable, may_skip: config.may_skip_scans(), deadline, unpacker, clamd }
+        Self { store_reachable, may_skip: config.may_skip_scans(), deadline, unpacker, unlock_key: None, clamd }
     }
 }
 

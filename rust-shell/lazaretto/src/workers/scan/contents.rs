@@ -31,7 +31,8 @@ impl PartScanner<'_> {
         // clamd gives one name for a scan, and no path. Only a scan of each part by itself shows which part it meant,
         // and whether that name hid another.
         let hides_nothing = [whole].into_iter().chain(parts.iter().flat_map(|part| &part.answer)).all(hides_nothing);
-        if clamd.is_some() && !hides_nothing && parts.iter().any(|part| part.answer.is_none()) {
+        if clamd.is_some() && wanted != Wanted::All && !hides_nothing && parts.iter().any(|part| part.answer.is_none())
+        {
             self.unpacker.walk(self.limits, Wanted::All).await?;
             let (_, again) = self.follow(clamd, &parts, false).await?;
             // The two walks differ only if one met the time limit, and then neither may be dropped.

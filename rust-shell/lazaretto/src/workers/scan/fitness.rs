@@ -47,7 +47,8 @@ impl Reporter {
             (.., Err(fault)) => fault.to_string(),
             (.., Ok(probed)) => probed.failed_probes.join("; "),
         };
-        let report = HealthReport::new(config, stored.is_ok(), unpacker.ok(), probed.ok());
+        let mut report = HealthReport::new(config, stored.is_ok(), unpacker.ok(), probed.ok());
+        report.unlock_key = Some(scanner.keys.public_key());
         let fitness = scanning::report(db, name, Json(&report)).await?;
 
         if self.last.as_ref() != Some(&fitness) {

@@ -7,6 +7,7 @@ mod fitness;
 pub mod housekeeping;
 mod line;
 mod pass;
+pub mod passwords;
 mod settler;
 mod source;
 pub mod unpackers;
@@ -29,6 +30,7 @@ pub struct Scanner {
     pub db: Db,
     pub store: Store,
     pub unpackers: Unpackers,
+    pub keys: passwords::KeyPair,
     pub wakeups: Arc<Wakeups>,
 }
 

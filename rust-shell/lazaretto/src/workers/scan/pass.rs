@@ -20,6 +20,9 @@ use crate::store;
 /// After the deadline nothing more is scanned, but the unpacker may finish its report, so that no detection is lost.
 const TIME_TO_REPORT: Duration = Duration::from_secs(5);
 
+/// A file can make deriving its key very slow, so a walk with a password gets this, and a second for each MiB.
+const TIME_TO_UNLOCK: Duration = Duration::from_secs(10);
+
 pub struct Claimed {
     pub claim: Claim,
     /// Just before the lease began, so that the deadline ends within it.
@@ -62,10 +65,16 @@ async fn run_with_unpacker(
             return Facts::unfinished(Unfinished::NoUnpacker);
         }
     };
-    let (limits, deadline) = (scanner.unpackers.limits(), store_wait.deadline);
+    let (mut limits, deadline) = (scanner.unpackers.limits(), store_wait.deadline);
+    if claim.sealed_password.is_some() {
+        limits.time = limits.time.min(TIME_TO_UNLOCK + Duration::from_secs(claim.size_bytes as u64 >> 20));
+    }
     let mut parts = PartScanner { file_id: file, unpacker: &mut unpacker, limits, deadline };
     let seen = read(scanner, claim, clamd, &mut parts, store_wait).await;
-    scanner.unpackers.take_back(unpacker).await;
+    // A process that has seen a password gets no other file.
+    if claim.sealed_password.is_none() {
+        scanner.unpackers.take_back(unpacker).await;
+    }
     match seen {
         Ok(facts) => facts,
         Err(CutOff::Store(store::Error::Missing)) => Facts { missing: true, ..Facts::default() },
@@ -76,7 +85,7 @@ async fn run_with_unpacker(
                 CutOff::Clamd => Unfinished::ClamdChanged,
                 CutOff::Deadline(_) | CutOff::Unpacker(Fault::TimedOut) => Unfinished::Timeout,
                 CutOff::Unpacker(Fault::Failed(_)) => Unfinished::NoScratchSpace,
-                CutOff::Unpacker(_) => Unfinished::UnpackerBroke,
+                CutOff::Unpacker(_) | CutOff::Password => Unfinished::UnpackerBroke,
             })
         }
     }
@@ -90,6 +99,8 @@ enum CutOff {
     Unpacker(#[from] Fault),
     #[error("clamd is not the one that was probed")]
     Clamd,
+    #[error("the password is not sealed to this scanner")]
+    Password,
     #[error("it took longer than scan_deadline")]
     Deadline(#[from] Elapsed),
 }
@@ -102,6 +113,9 @@ async fn read(
     store_wait: &mut StoreWait,
 ) -> Result<Facts, CutOff> {
     let deadline = store_wait.deadline;
+    if let Some(sealed) = &claim.sealed_password {
+        parts.unpacker.send_password(&scanner.keys.open(sealed, claim.file_id).ok_or(CutOff::Password)?).await?;
+    }
     let mut source = store_wait.wait(Source::open(&scanner.store, claim)).await?;
     let (mut session, provenance) = match clamd {
         _ if !claim.scan => (None, None),
@@ -113,6 +127,8 @@ async fn read(
     };
     let wanted = match &provenance {
         None => Wanted::Nothing,
+        // clamd's alert about encryption is forgiven, and must hide nothing that it would say of a part.
+        Some(_) if claim.sealed_password.is_some() => Wanted::All,
         Some(clamd) if clamd.version.is_supported() => Wanted::Doubtful,
         // We have not tested which parts this version of clamd unpacks itself.
         Some(_) => Wanted::All,

@@ -14,6 +14,9 @@ pub const DESCRIPTOR: &[u8] = b"PK\x07\x08";
 const END64: &[u8] = b"PK\x06\x06";
 const LOCATOR64: &[u8] = b"PK\x06\x07";
 
+pub const AES: u64 = 99;
+pub const AES_FIELD: u64 = 0x9901;
+
 /// Stands in a field whose value is in the ZIP64 extra field.
 const ELSEWHERE: u64 = u32::MAX as u64;
 
@@ -23,10 +26,13 @@ pub struct Header {
     pub name: String,
     pub flags: u64,
     pub method: u64,
+    pub time: u64,
     pub crc: u64,
     pub packed: u64,
     pub size: u64,
     pub zip64: bool,
+    /// For WinZip's AES: its version, the strength of the key, and the real method.
+    pub aes: Option<[u64; 3]>,
     /// Where the local header is.
     pub offset: u64,
     /// The length of this header, with its name and extra field.
@@ -49,20 +55,26 @@ impl Header {
         let (name_len, extra_len) = (fields.le_at(20, 2), fields.le_at(22, 2));
         let mut wide = [fields.le_at(16, 4), fields.le_at(12, 4), offset];
         let zip64 = wide.contains(&ELSEWHERE);
-        if zip64 {
-            let extra = blob.get(name_at + name_len, extra_len as usize);
-            let mut at = 0;
-            while at < extra.len() && extra.le_at(at, 2) != 1 {
+        let extra_field = |id| {
+            let (extra, mut at) = (blob.get(name_at + name_len, extra_len as usize), 0);
+            while at < extra.len() && extra.le_at(at, 2) != id {
                 at += 4 + extra.le_at(at + 2, 2) as usize;
             }
+            (extra, at)
+        };
+        if zip64 {
+            let (extra, at) = extra_field(1);
             for (index, field) in wide.iter_mut().filter(|field| **field == ELSEWHERE).enumerate() {
                 *field = extra.le_at(at + 4 + 8 * index, 8);
             }
         }
         let [size, packed, offset] = wide;
         let (flags, method, crc) = (fields.le_at(0, 2), fields.le_at(2, 2), fields.le_at(8, 4));
+        let aes = (method == AES).then(|| extra_field(AES_FIELD));
+        let aes = aes.map(|(extra, at)| [extra.le_at(at + 4, 2), extra.le_at(at + 8, 1), extra.le_at(at + 9, 2)]);
+        let (name, time) = (blob.name(name_at, name_len), fields.le_at(4, 2));
         let len = other_len + name_len + extra_len;
-        Self { name: blob.name(name_at, name_len), flags, method, crc, packed, size, zip64, offset, len }
+        Self { name, flags, method, time, crc, packed, size, zip64, aes, offset, len }
     }
 
     /// Where a local header's member starts.
@@ -71,7 +83,7 @@ impl Header {
     }
 
     pub fn is_encrypted(&self) -> bool {
-        self.flags & 0x2041 != 0 || self.method == 99
+        self.flags & 0x2041 != 0 || self.method == AES
     }
 
     /// Whether the sizes follow the member's bytes, in a descriptor.

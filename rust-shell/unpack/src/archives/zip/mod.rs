@@ -1,5 +1,6 @@
 //! ZIP. Some tools follow the directory and others the local headers, so where the two differ both are read.
 
+mod encrypted;
 mod headers;
 mod methods;
 
@@ -47,9 +48,9 @@ pub fn read(container: &mut Container, blob: &Blob) -> Result<u64, Stop> {
         let (len, as_stated) = read_member(container, member, entry, &blob.skip(local.data()))?;
         regular &= as_stated;
         let other = if local.is_streamed() || (local.packed, local.size) == (0, 0) { entry } else { local };
-        let other = Header { method: local.method, flags: local.flags, ..other.clone() };
-        if (other.method, other.is_encrypted(), other.packed, other.size)
-            != (entry.method, entry.is_encrypted(), entry.packed, entry.size)
+        let other = Header { method: local.method, flags: local.flags, aes: local.aes, ..other.clone() };
+        if (other.method, other.is_encrypted(), other.aes, other.packed, other.size)
+            != (entry.method, entry.is_encrypted(), entry.aes, entry.packed, entry.size)
         {
             let member = Member { again: true, ..Member::named(&local.name) };
             read_member(container, member, &other, &blob.skip(local.data()))?;
@@ -111,7 +112,9 @@ fn read_member(container: &mut Container, member: Member, header: &Header, data:
         _ if header.name.ends_with('/') && header.size == 0 && (1..=2).contains(&header.packed) => {
             return Ok((stated.len(), true));
         }
-        _ if header.is_encrypted() => Some(Unread::Encrypted),
+        _ if header.is_encrypted() => {
+            return encrypted::read(container, member, header, &stated).map(|()| (stated.len(), false));
+        }
         _ if (header.packed, header.size) == (0, 0)
             && [LOCAL, ENTRY, DESCRIPTOR].iter().any(|next| data.has(0, next)) =>
         {

@@ -1,6 +1,7 @@
 //! OLE2 compound files: old Office documents, embedded objects, Outlook messages and much else.
 
 mod embedded;
+mod encrypted;
 mod flags;
 
 use std::io::{BufReader, Read, Seek};
@@ -61,7 +62,12 @@ fn stream<F: Read + Seek>(
     if flags.macros {
         found.mark(Trait::Macros);
     }
-    if flags.encrypted {
+    if name == "encryptedpackage" && found.password().is_some() {
+        match encrypted::open(file, path, found) {
+            Err(Failure::Unreadable) => found.unread(None, Unread::Encrypted)?,
+            outcome => outcome?,
+        }
+    } else if flags.encrypted {
         found.unread(None, Unread::Encrypted)?;
     }
     content.rewind()?;

@@ -1,6 +1,7 @@
 //! The attachments of a PDF. It is read in two ways: through its cross-references, as a viewer does, and from start to
 //! end, as a repair tool does. The second also finds what a later revision replaced.
 
+mod decrypted;
 mod filters;
 mod load;
 mod objects;
@@ -13,7 +14,7 @@ use std::ops::Range;
 
 use hayro_syntax::object::Stream;
 use hayro_syntax::reader::{Reader, ReaderContext, ReaderExt};
-use hayro_syntax::{LoadPdfError, Pdf};
+use hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use memchr::memmem;
 
 use self::filters::Bytes;
@@ -79,10 +80,27 @@ fn read(data: &Data, file: &mut File, found: &mut dyn Found) -> Result<Option<Ve
     let mut survey = Survey::default();
     let in_order = InOrder::read(data.as_ref(), &mut survey).ok_or(Failure::TooLarge)?;
     let may_be_encrypted = || text::contains(data.as_ref(), b"/Encrypt");
-    let pdf = match Pdf::new(data.up_to(data.as_ref().len())) {
+    let (whole, password) = (0..data.as_ref().len(), found.password());
+    let load = |end| Pdf::new_with_password(data.up_to(end), password.as_deref().unwrap_or_default());
+    let pdf = match Pdf::new(data.up_to(whole.end)) {
         Ok(pdf) => Some(pdf),
         Err(LoadPdfError::Invalid) if !may_be_encrypted() => None,
-        Err(_) => return Ok(found.unread(None, Unread::Encrypted).map(|()| None)?),
+        Err(_) if password.is_none() => return Ok(found.unread(None, Unread::Encrypted).map(|()| None)?),
+        Err(_) if whole.end > decrypted::LARGEST => return Err(Failure::TooLarge),
+        Err(_) if data.lacks(&whole) => return Ok(Some(vec![whole])),
+        Err(_) => match load(whole.end) {
+            Ok(pdf) => {
+                match decrypted::copy(data, file, &pdf, &in_order, |end| load(end).ok()) {
+                    Err(Failure::Unreadable) => found.unread(None, Unread::Encrypted)?,
+                    copy => found.unlocked(Some(&copy?))?,
+                }
+                Some(pdf)
+            }
+            Err(LoadPdfError::Decryption(DecryptionError::PasswordProtected)) => {
+                return Ok(found.wrong_password(None).map(|()| None)?);
+            }
+            Err(_) => return Ok(found.unread(None, Unread::Encrypted).map(|()| None)?),
+        },
     };
     let mut streams = Vec::new();
     for object in pdf.iter().flat_map(Pdf::objects) {
@@ -125,8 +143,8 @@ fn read(data: &Data, file: &mut File, found: &mut dyn Found) -> Result<Option<Ve
         // Only the revision that it belongs to can decrypt a stream, or follow its references.
         let at = start(data, &stream);
         if at >= end && revisions < MOST_REVISIONS {
-            end = memmem::find(&data.as_ref()[at..], b"%%EOF").map_or(data.as_ref().len(), |length| at + length + 5);
-            (revision, revisions) = (Pdf::new(data.up_to(end)).ok(), revisions + 1);
+            end = revision_end(data, at);
+            (revision, revisions) = (load(end).ok(), revisions + 1);
         }
         match revision.as_ref().and_then(|revision| revision.xref().get::<Stream>(id)) {
             Some(same) if start(data, &same) == at => report(Some(survey.name(id)), &same, found)?,
@@ -135,6 +153,10 @@ fn read(data: &Data, file: &mut File, found: &mut dyn Found) -> Result<Option<Ve
         }
     }
     Ok(None)
+}
+
+fn revision_end(data: &Data, at: usize) -> usize {
+    memmem::find(&data.as_ref()[at..], b"%%EOF").map_or(data.as_ref().len(), |length| at + length + 5)
 }
 
 fn parse<'a>(data: &'a Data, stream: &Listed) -> Option<Stream<'a>> {

@@ -75,6 +75,18 @@ impl Found for Report {
     fn mark(&mut self, found: Trait) {
         self.traits.push(found);
     }
+
+    fn password(&self) -> Option<std::rc::Rc<str>> {
+        None
+    }
+
+    fn unlocked(&mut self, _: Option<&[u8]>) -> Result<(), Stop> {
+        panic!("there is no password");
+    }
+
+    fn wrong_password(&mut self, _: Option<&str>) -> Result<(), Stop> {
+        panic!("there is no password");
+    }
 }
 
 fn noise(length: usize) -> Vec<u8> {
