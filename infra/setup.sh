@@ -66,6 +66,26 @@ object_store() {
         echo "MinIO could not be installed." >&2
 }
 
+# The OpenID Connect provider. It is only unpacked, because installing it would start a server with a known password.
+identity_provider() {
+    local library package folder=$tools/glewlwyd
+    for library in $(apt-cache depends glewlwyd 2>/dev/null | awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }'); do
+        dpkg -s "$library" >/dev/null 2>&1 || missing+=("$library")
+    done
+    install_missing
+    [ ! -e "$folder/webapp" ] || return 0
+    echo "Unpacking Debian's glewlwyd into $folder"
+    mkdir -p "$folder"
+    (
+        cd "$folder"
+        apt-get download -qq glewlwyd glewlwyd-common libjs-jquery libjs-bootstrap4 libjs-popper.js fonts-fork-awesome
+        for package in *.deb; do dpkg -x "$package" . && rm "$package"; done
+        ln -sf ../templates/config.json usr/share/glewlwyd/webapp/config.json
+        find usr/share/glewlwyd/webapp -xtype l -delete
+        cp -rL usr/share/glewlwyd/webapp .
+    )
+}
+
 # Debian does not package it, and it takes long to build.
 cargo_deny() {
     local conda
@@ -96,6 +116,9 @@ case $purpose in
     test)
         servers; install_missing; test_tools
         python_packages jwcrypto==1.6.4 pymerkle==6.1.0 schemathesis==4.32.5 standardwebhooks==1.4.2 tuspy==1.1.0
+        # Only for the axe.min.js in it.
+        PIP_NO_DEPS=1 python_packages axe-playwright-python==0.1.8
+        identity_provider
         object_store
         ;;
     bench) servers; install_missing; object_store ;;

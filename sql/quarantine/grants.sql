@@ -32,6 +32,7 @@ quarantine.downloaders,
 quarantine.accept,
 quarantine.reject,
 quarantine.override,
+quarantine.refuse,
 quarantine.rescan,
 quarantine.change,
 quarantine.usage,
@@ -132,7 +133,14 @@ grant execute on function quarantine.history to lazaretto_api, lazaretto_operato
 grant execute on function quarantine.disagreements_with_chain to lazaretto_operator;
 
 grant execute on function
+quarantine.sign_in_tenants,
+quarantine.sign_in_client,
+quarantine.open_session,
+quarantine.end_session,
 quarantine.console_session,
+quarantine.console_names,
+quarantine.console_queues,
+quarantine.console_next,
 quarantine.console_overview,
 quarantine.console_files,
 quarantine.console_file,

@@ -10,6 +10,10 @@ comment on constraint actor_tokens_need_an_issuer_an_audience_and_keys on quaran
 'actor tokens need an issuer, an audience and keys. Give all three, or clear all three';
 comment on constraint an_issuer_and_audience_name_one_tenant on quarantine.tenants is
 'another tenant has this issuer and audience. Give each tenant an audience of its own';
+comment on constraint a_provider_is_https_or_loopback on quarantine.tenants is
+'a client id needs an issuer that starts with https://, unless it is on this machine';
+comment on constraint session_hours_is_1_to_24 on quarantine.tenants is
+'a session must last 1 to 24 hours';
 comment on constraint role_names_are_lists_for_our_roles on quarantine.tenants is
 'only caseworker, supervisor, admin and auditor can be mapped, each to a list of names';
 

@@ -33,17 +33,28 @@ begin
         jwks = v_new.jwks,
         roles_claim = v_new.roles_claim,
         role_names = v_new.role_names,
-        folders_claim = v_new.folders_claim
+        folders_claim = v_new.folders_claim,
+        client_id = v_new.client_id,
+        client_secret = v_new.client_secret,
+        client_scopes = v_new.client_scopes,
+        tenant_claim = v_new.tenant_claim,
+        session_hours = v_new.session_hours
     where name = p_name;
+    perform quarantine._require_tenants_apart(v_new.issuer);
+    if (v_new.issuer, v_new.audience, v_new.jwks_url, v_new.jwks, v_new.client_id, v_new.tenant_claim)
+        is distinct from (v_old.issuer, v_old.audience, v_old.jwks_url, v_old.jwks, v_old.client_id, v_old.tenant_claim)
+    then
+        delete from quarantine.sessions where tenant = p_name;
+    end if;
 
     perform quarantine._stage_event(
         p_name, quarantine._operator(), 'tenant.changed', 'tenant/' || p_name,
-        to_jsonb(v_new) - '{name, created_at, jwks}'::text[]
+        to_jsonb(v_new) - '{name, created_at, jwks, client_secret}'::text[]
             || jsonb_build_object('jwks_sha256', chain._digest(v_new.jwks::text))
     );
 exception
     when not_null_violation then
-        raise exception 'require_actor, roles_claim and role_names cannot be cleared'
+        raise exception 'require_actor, roles_claim, role_names, client_scopes and session_hours cannot be cleared'
             using errcode = 'LZ910', hint = 'Nothing was changed.';
     when data_exception then
         raise exception '%', sqlerrm using errcode = 'LZ910', hint = 'Nothing was changed.';
@@ -54,5 +65,5 @@ end;
 $$;
 
 comment on function quarantine.set_tenant is
-'Changes a tenant''s require_actor, issuer, audience, jwks_url, jwks, roles_claim, role_names or folders_claim. A '
-'null clears one. role_names changes only the roles that it lists, as in {"supervisor": ["team-lead"]}.';
+'Changes a tenant''s client_secret, or any setting in tenant_list. A null clears one. role_names changes only the '
+'roles that it lists, as in {"supervisor": ["team-lead"]}. A change to whom it trusts ends its sessions.';

@@ -1,6 +1,6 @@
 -- The shell passes {"key": <SHA-256 of the bearer token>, "claims": <a verified actor token's claims>}. For the
--- console, which has no key, it passes {"console": <those claims>}. Only the API role may do either, or an operator
--- could act under any name.
+-- console, which has no key, it passes {"console": <those claims>} or {"session": <SHA-256 of the cookie>}. Only the
+-- API role may do so, or an operator could act under any name.
 create or replace function quarantine._authorize(
     p_caller jsonb,
     p_scope text,
@@ -20,6 +20,8 @@ begin
             using errcode = 'LZ005', hint = 'Leave out the caller argument to act under your own login.';
     elsif p_caller ? 'console' then
         return quarantine._console_person(p_caller -> 'console', p_scope);
+    elsif p_caller ? 'session' then
+        return quarantine._session_person(decode(p_caller ->> 'session', 'hex'), p_scope);
     end if;
 
     select id, tenant, scopes into v_key

@@ -11,16 +11,12 @@ declare
         select name from quarantine.tenants
         where issuer = p_claims ->> 'iss' and audience = any(quarantine._json_strings(p_claims -> 'aud'))
     );
-    v_caller quarantine.caller;
 begin
     if cardinality(v_tenants) <> 1 then
         raise exception 'the actor token''s issuer and audience must name exactly one tenant'
             using errcode = 'LZ003', hint = 'An operator sets them with `lazaretto tenants set`.';
     end if;
-    v_caller := quarantine._person(v_tenants[1], format('console:%s/%s', v_tenants[1], p_claims ->> 'sub'), p_claims);
-
-    perform quarantine._require_right(v_caller, p_scope);
-    return v_caller;
+    return quarantine._staff_member(v_tenants[1], p_claims, p_scope);
 end;
 $$;
 

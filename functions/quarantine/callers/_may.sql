@@ -5,6 +5,7 @@ as $$
     select case
         when p_action = 'download' then 'read'
         when p_action in ('accept', 'reject', 'mark_reviewed', 'unlock') then 'decide'
+        when p_action = 'refuse' then 'override'
         else p_action
     end = any(quarantine._rights(p_roles));
 $$;

@@ -16,7 +16,7 @@ begin
     return query
     select tenants.issuer, tenants.audience, tenants.jwks_url, tenants.jwks
     from quarantine.tenants
-    where tenants.name = v_caller.tenant and tenants.issuer is not null;
+    where tenants.name = v_caller.tenant and tenants.audience is not null;
 
     if not found then
         raise exception 'this tenant accepts no actor tokens yet'

@@ -11,6 +11,7 @@ as $$
             then quarantine._display_status(p_file)
         when not p_file.final then case when p_file.ever_infected then 'pending_after_malware' else 'pending' end
         when not quarantine._is_blocked(p_file) then null
+        when p_file.refused_at is not null then 'refused'
         when p_file.ever_infected and p_file.scan_status <> 'infected'
             then case when p_file.bytes_removed_at is null then 'earlier_malware' else 'earlier_malware_removed' end
         when p_file.bytes_removed_at is not null then 'bytes_gone'

@@ -38,7 +38,7 @@ begin
             group by 1
         )
         select json_build_object(
-            'held', (select count(*) from visible where quarantine._is_blocked(visible)),
+            'held', (select count(*) from visible where quarantine._is_in_queue(visible, 'to_decide')),
             'flagged', (select count(*) from visible where acceptance_revoked_at is not null and deleted_at is null),
             'waiting', waiting.files,
             'waiting_since', chain._utc(waiting.since),

@@ -1,15 +1,16 @@
 create or replace function quarantine.console_session(p_caller jsonb)
 returns json
 language plpgsql
-stable
 security definer
 set search_path = pg_catalog, pg_temp
 as $$
 declare
     v_caller quarantine.caller := quarantine._authorize(p_caller, 'read');
 begin
+    perform quarantine._remember_name(v_caller, p_caller -> 'console');
     return json_build_object(
         'actor', v_caller.actor,
+        'name', coalesce(quarantine._name_of(v_caller.tenant, v_caller.actor), v_caller.actor),
         'tenant', v_caller.tenant,
         'folders', v_caller.folders,
         'scopes', array_remove(

@@ -4,7 +4,7 @@ stable
 as $$
     select array(
         select action
-        from unnest('{download, accept, reject, mark_reviewed, rescan, unlock, override}'::text[]) as action
+        from unnest('{download, accept, reject, mark_reviewed, rescan, unlock, override, refuse}'::text[]) as action
         where quarantine._may(p_caller.roles, action) and case action
             -- A file that passed with scanning off is viewable already, so no override is offered.
             when 'override' then not p_file.viewable and quarantine._override_obstacle(p_file, p_caller) is null

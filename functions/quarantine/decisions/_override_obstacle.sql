@@ -7,6 +7,7 @@ as $$
         when p_file.uploaded_by = p_caller.actor then 'you uploaded it'
         when p_file.deleted_at is not null then 'it was deleted'
         when p_file.overridden_at is not null then 'that was done already'
+        when p_file.refused_at is not null then 'it was refused'
         when p_file.ever_infected then 'malware was once found in it'
         when p_file.scan_status <> 'skipped' then 'it is ' || p_file.scan_status
         when quarantine._status_for(p_file.reason, policy) <> 'skipped' then 'policy blocks unscannable files'

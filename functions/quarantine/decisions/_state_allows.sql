@@ -10,10 +10,12 @@ as $$
         when 'mark_reviewed' then
             p_file.acceptance_revoked_at is not null and p_file.final and p_file.deleted_at is null
         when 'unlock' then
-            p_file.reason is not distinct from 'encrypted' and not p_file.viewable
+            p_file.reason is not distinct from 'encrypted' and not p_file.viewable and p_file.refused_at is null
             and p_file.deleted_at is null and p_file.bytes_removed_at is null
         when 'rescan' then
             p_file.scan_status <> 'pending' and p_file.deleted_at is null and p_file.bytes_removed_at is null
+            and p_file.refused_at is null
+        when 'refuse' then quarantine._is_blocked(p_file) and p_file.refused_at is null
     end;
 $$;
 

@@ -23,6 +23,8 @@ begin
         return quarantine._file_json(v_file, v_caller);
     elsif not v_before.final then
         raise exception 'the file is already waiting for its scan' using errcode = 'LZ021', hint = 'Wait for it.';
+    elsif v_before.refused_at is not null and v_before.deleted_at is null then
+        raise exception 'the file was refused' using errcode = 'LZ022', hint = 'That is final. Upload it again.';
     end if;
     raise exception 'the file''s bytes are gone' using errcode = 'LZ026', hint = 'Upload it again.';
 end;

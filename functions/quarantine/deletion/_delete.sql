@@ -18,6 +18,7 @@ begin
         declared_type = null,
         override_reason = null,
         review_reason = null,
+        refusal_reason = null,
         part = null,
         due_at = null,
         claim_token = null,

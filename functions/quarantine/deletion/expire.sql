@@ -25,6 +25,7 @@ begin
     delete from quarantine.tickets where expires_at < now() - interval '1 day';
     delete from quarantine.links where expires_at < now();
     delete from quarantine.refused_downloads where recorded_at < now() - interval '1 minute';
+    delete from quarantine.sessions where expires_at < now();
     -- Who downloaded a file is kept no longer than the events that say so.
     if v_purged_before is not null then
         delete from quarantine.downloads where ctid = any(array(
@@ -40,5 +41,5 @@ end;
 $$;
 
 comment on function quarantine.expire is
-'Fails a batch of resumable uploads that have gone quiet, and forgets old tickets, links and downloads. Returns '
-'how many uploads.';
+'Fails a batch of resumable uploads that have gone quiet, and forgets old tickets, links, sessions and downloads. '
+'Returns how many uploads.';

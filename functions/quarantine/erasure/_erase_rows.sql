@@ -14,6 +14,7 @@ begin
             reviewed_by = case when reviewed_by = p_person then c_erased else reviewed_by end,
             -- Not the same word as the uploader's, because nobody overrides their own upload.
             overridden_by = case when overridden_by = p_person then c_erased || '-supervisor' else overridden_by end,
+            refused_by = case when refused_by = p_person then c_erased else refused_by end,
             deleted_by = case when deleted_by = p_person then c_erased else deleted_by end
         where id = any(p_file_ids)
         returning *
@@ -30,9 +31,12 @@ begin
     where files.id = file_id and tenant = p_caller.tenant and (actor = p_person or file_id = any(p_file_ids));
     delete from quarantine.links using quarantine.files
     where files.id = file_id and tenant = p_caller.tenant and (actor = p_person or file_id = any(p_file_ids));
+    delete from quarantine.people where tenant = p_caller.tenant and actor = p_person;
+    delete from quarantine.sessions where tenant = p_caller.tenant and claims ->> 'sub' = p_person;
     update quarantine.tickets set actor = c_erased where tenant = p_caller.tenant and actor = p_person;
 end;
 $$;
 
 comment on function quarantine._erase_rows is
-'Deletes locked files, and clears a person from their rows, from the lists of downloaders and from links and tickets.';
+'Deletes locked files, and clears a person from their rows, from the lists of downloaders, from links and tickets, '
+'and from the console''s names and sessions.';

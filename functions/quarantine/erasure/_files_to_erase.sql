@@ -15,7 +15,8 @@ as $$
             -- Where roles were not recorded, anyone who has used the console or made a decision counts as staff.
             when coalesce(uploaded_as_staff, submitter ^@ 'console:' or exists (
                 select from quarantine.files as decided
-                where decided.tenant = p_tenant and p_person in (decided.reviewed_by, decided.overridden_by)
+                where decided.tenant = p_tenant
+                    and p_person in (decided.reviewed_by, decided.overridden_by, decided.refused_by)
             )) then 'uploaded as staff'
         end
     ) as stays (because)

@@ -20,7 +20,7 @@ begin
         v_file := jsonb_populate_record(p_file, jsonb_build_object(
             'uploaded_by', p_file.submitter, 'overridden_at', null,
             'review_status', null, 'reviewed_by', null, 'reviewed_at', null, 'acceptance_revoked_at', null,
-            'review_reason', null, 'name', case when not p_file.renamed then p_file.name end
+            'review_reason', null, 'refused_at', null, 'name', case when not p_file.renamed then p_file.name end
         ));
         select folder, metadata into v_file.folder, v_file.metadata from quarantine.tickets
         where id = p_caller.ticket_id and p_file.deleted_at is null;
@@ -61,6 +61,9 @@ begin
         'unlock', v_unlock,
         'override', case when v_file.overridden_at is not null then json_build_object(
             'by', v_file.overridden_by, 'at', chain._utc(v_file.overridden_at), 'reason', v_file.override_reason
+        ) end,
+        'refusal', case when v_file.refused_at is not null then json_build_object(
+            'by', v_file.refused_by, 'at', chain._utc(v_file.refused_at), 'reason', v_file.refusal_reason
         ) end,
         'uploaded_by', v_file.uploaded_by,
         'created_at', chain._utc(v_file.created_at),

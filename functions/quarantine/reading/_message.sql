@@ -13,7 +13,8 @@ as $$
         when p_file.scan_status = 'clean' then 'This file was checked and no malware was found.'
         when p_file.upload_state = 'receiving' then 'This file is still being uploaded.'
         when p_file.reason is null then 'This file is waiting to be checked.'
-        else case p_file.reason
+        else case when p_file.refused_at is null then '' else 'A supervisor refused this file. ' end
+        || case p_file.reason
             when 'size_mismatch' then 'This file did not arrive at the declared size. Upload it again.'
             when 'checksum_mismatch' then 'This file did not arrive with the declared checksum. Upload it again.'
             when 'upload_expired' then 'The upload of this file was never finished. Upload it again.'
@@ -37,7 +38,8 @@ as $$
                 else 'This file is packed in a way that cannot be checked. Upload it unpacked, or as an ordinary ZIP.'
             end
             when 'malware_detected' then 'Malware was found in this file, so it is blocked.'
-            else 'The check of this file failed, so it is blocked. Upload it again, or ask for a rescan.'
+            else 'The check of this file failed, so it is blocked. Upload it again'
+                || case when p_file.refused_at is null then ', or ask for a rescan.' else '.' end
         end
     end;
 $$;

@@ -4,7 +4,8 @@ language sql
 immutable
 as $$
     select (p_file.scan_status in ('clean', 'skipped') or p_file.reason = 'unsupported_container') is true
-        and p_file.deleted_at is null and p_file.bytes_removed_at is null;
+        and p_file.deleted_at is null and p_file.bytes_removed_at is null
+        and p_file.refused_at is null;
 $$;
 
 comment on function quarantine._may_recheck is

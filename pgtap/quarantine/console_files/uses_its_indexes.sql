@@ -22,13 +22,14 @@ select is_empty($$
     select * from (
         select null, null, unnest(
             '{null, held, skipped, infected, error, flagged, pending, clean, released, accepted, rejected}'::text[]
-                || '{unfinished}'
+                || '{unfinished, refused, to_review, to_decide}'
         ), null
         union all select null, null, null, walk || id from deep, unnest('{held_, rest_}'::text[]) as walk
+        union all select null, null, 'to_review', 'rest_' || id from deep
         union all select id, null, null, null from deep
         union all values (fixture.digest('7'), null, null, null), ('letter', null, null, null),
             ('no such name', 'case-700', null, null), ('no such name', null, null, null),
-            ('letter-15000', null, null, null)
+            ('letter-15000', null, null, null), ('letter-15001', null, 'to_review', null)
     ) as lists (search, folder, show, cursor)
     where fixture.rows_read(search, folder, show, cursor) > 200
 $$, 'of 20,000 files, no list reads more than 200');

@@ -2,6 +2,9 @@
 
 mod guards;
 mod pages;
+mod queue;
+mod sign_in;
+mod tenant;
 
 use lazaretto_devstack::Child;
 use nix::sys::signal::Signal;

@@ -106,3 +106,22 @@ async fn a_wrong_signature_is_undone_by_a_bulk_rescan() {
     assert_eq!(stack.api.show(&guilty).await["revision"], 2);
     assert_eq!(rescan(&[id(&guilty)]).await.json()["revision"], 3);
 }
+
+#[tokio::test]
+async fn a_supervisor_refuses_a_blocked_file_and_its_uploader_is_told() {
+    let stack = Stack::start().await;
+    let ticket = stack.api.post("/v1/upload-tickets").json(&json!({"folder": "case-1"})).ask().await.json(201);
+    let uploader = stack.api.with_key(ticket["token"].as_str().unwrap());
+    let (file, clean) = (uploader.scanned(encrypted("statement")).await, stack.api.scanned("a letter").await);
+    let refuse = |role, file, body| stack.api_as(role).post(&path(file, "/refuse")).json(&body).ask();
+    refuse("caseworker", &file, json!({"reason": "no"})).await.refused(403, "role_required");
+    refuse("supervisor", &file, json!({})).await.refused(422, "invalid_reason");
+    refuse("supervisor", &clean, json!({"reason": "no"})).await.refused(409, "not_refusable");
+
+    let actor = stack.issuer.token("default", "supervisor").unwrap();
+    let command = ["--json", "files", "refuse", id(&file), "--reason", "Not asked for", "--actor", &actor];
+    assert_eq!(stack.cli(&command).await.json()["refusal"]["reason"], "Not asked for");
+    stack.api.content(&file).await.refused(409, "file_blocked");
+    let told = uploader.show(&file).await;
+    assert!(told["message"].as_str().unwrap().contains("refused") && told["refusal"].is_null(), "{told}");
+}

@@ -40,7 +40,10 @@ select
     object_key,
     review_reason,
     part,
-    metadata
+    metadata,
+    refused_by,
+    refused_at,
+    refusal_reason
 from quarantine.files;
 
 comment on view quarantine.file_status is

@@ -1,7 +1,7 @@
 //! Verifies an actor token's signature, times, issuer and audience. What its claims allow is for SQL to say.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::Problem;
 use crate::db::Db;
-use crate::db::quarantine::callers;
+use crate::db::quarantine::callers::{self, Trust};
 
 const CLOCK_SKEW_SECONDS: u64 = 5;
 /// How soon a key that the issuer has withdrawn stops working.
@@ -44,7 +44,10 @@ impl Verifier {
 
     /// The token's claims.
     pub async fn verify(&self, db: &Db, caller: &Value, token: &str) -> Result<Value, Problem> {
-        let trust = callers::actor_trust(db, caller).await?;
+        self.verify_against(&callers::actor_trust(db, caller).await?, token).await
+    }
+
+    pub async fn verify_against(&self, trust: &Trust, token: &str) -> Result<Value, Problem> {
         let header = jsonwebtoken::decode_header(token).map_err(|_| invalid("is not a signed JWT"))?;
         if header.alg.family() == AlgorithmFamily::Hmac {
             return Err(invalid("is signed with a shared secret, and only public keys count"));
@@ -93,9 +96,19 @@ impl Published {
     }
 }
 
-async fn fetch(url: &str) -> reqwest::Result<Value> {
+/// The client for every request to an issuer.
+pub fn http() -> reqwest::Result<&'static reqwest::Client> {
+    static CLIENT: OnceLock<reqwest::Client> = OnceLock::new();
+    if let Some(client) = CLIENT.get() {
+        return Ok(client);
+    }
     let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(Duration::from_secs(5));
-    client.build()?.get(url).send().await?.error_for_status()?.json().await
+    let client = client.pool_max_idle_per_host(0).build()?;
+    Ok(CLIENT.get_or_init(|| client))
+}
+
+pub async fn fetch(url: &str) -> reqwest::Result<Value> {
+    http()?.get(url).send().await?.error_for_status()?.json().await
 }
 
 /// A set may also hold keys of kinds that we do not know, and keys for encryption.

@@ -1,4 +1,4 @@
-//! Accept, reject, rescan, override and delete.
+//! Accept, reject, rescan, override, refuse and delete.
 
 use axum::Json;
 use axum::body::Body;
@@ -76,6 +76,29 @@ pub async fn scan_override(
 ) -> Result<File, Problem> {
     let OverrideBody { reason } = small_json(body, r#"{"reason": "…"}"#).await?;
     Ok(files::r#override(&api.db, id.0, &reason.unwrap_or_default(), revision.0, &caller.0).await?)
+}
+
+#[derive(Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RefuseBody {
+    #[schema(value_type = String, required = true, min_length = 1, max_length = 500)]
+    reason: Option<String>,
+}
+
+/// Refuse a blocked file for good, as a supervisor
+#[utoipa::path(
+    post, path = "/v1/files/{id}/refuse", tag = "decisions", params(Id, IfMatch), request_body = RefuseBody,
+    responses((status = 200, description = "The file", body = File)),
+)]
+pub async fn refuse(
+    State(api): State<Api>,
+    caller: Caller,
+    id: Id,
+    revision: IfMatch,
+    body: Body,
+) -> Result<File, Problem> {
+    let RefuseBody { reason } = small_json(body, r#"{"reason": "…"}"#).await?;
+    Ok(files::refuse(&api.db, id.0, &reason.unwrap_or_default(), revision.0, &caller.0).await?)
 }
 
 /// Delete a file's bytes and labels

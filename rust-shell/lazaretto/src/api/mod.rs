@@ -92,7 +92,7 @@ impl Api {
     }
 
     /// `path` as clients reach it, if `public_url` says how.
-    fn public_url(&self, path: &str) -> Option<String> {
+    pub(crate) fn public_url(&self, path: &str) -> Option<String> {
         self.config.public_url.as_ref().map(|base| format!("{}{path}", base.as_str().trim_end_matches('/')))
     }
 }
@@ -113,6 +113,7 @@ pub fn router(config: &Config, api: Option<Api>, console: Router, health: Health
         .routes(routes!(decisions::rescan))
         .routes(routes!(unlock::unlock))
         .routes(routes!(decisions::scan_override))
+        .routes(routes!(decisions::refuse))
         .routes(routes!(browsers::create_ticket))
         .routes(routes!(browsers::create_link))
         .merge(tus::router())

@@ -40,6 +40,7 @@ pub const REFUSALS: &[(&str, u16, &str)] = &[
     ("LZ060", 409, "not_locked"),
     ("LZ061", 429, "too_many_tries"),
     ("LZ062", 503, "no_scanner"),
+    ("LZ070", 409, "not_refusable"),
     ("LC001", 404, "family_not_found"),
     ("LC002", 403, "family_forbidden"),
     ("LC003", 422, "invalid_event"),

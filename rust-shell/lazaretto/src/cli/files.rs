@@ -107,6 +107,14 @@ enum Command {
         #[command(flatten)]
         waiting: Waiting,
     },
+    /// Refuse a blocked file for good, as a supervisor (needs --actor)
+    Refuse {
+        #[command(flatten)]
+        target: Target,
+        /// Why, in up to 500 characters
+        #[arg(long)]
+        reason: String,
+    },
     /// Scan one file again, or with an operator's database login all that match
     Rescan {
         #[arg(required_unless_present = "Matching", conflicts_with = "Matching")]
@@ -231,6 +239,7 @@ pub async fn run(Options { command, connection }: Options, global: &Global) -> R
             global.record(&file)?;
             return Ok(verdict(waiting.is_satisfied(&file)));
         }
+        Command::Refuse { target, reason } => decide(target, "/refuse", Some(json!({"reason": reason}))).await?,
         Command::Rescan { id: Some(id), revision, .. } => decide(Target { id, revision }, "/rescan", None).await?,
         Command::Rescan { matching, .. } => matching.rescan(global).await?,
         Command::Delete { id: None, selection, yes, .. } => {

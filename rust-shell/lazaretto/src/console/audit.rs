@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
+use crate::api::chain::search_as_csv;
 use crate::api::extract::{Id, Params};
-use crate::api::{Api, Problem};
+use crate::api::{Api, Problem, csv};
 use crate::db::quarantine::{console, events};
 
 #[derive(Deserialize)]
@@ -68,6 +69,8 @@ struct EventsPage {
     families: Vec<String>,
     family: String,
     search: Search,
+    /// The search as it was typed.
+    query: String,
     events: Vec<Event>,
     next: Option<String>,
     refusal: Option<Refusal>,
@@ -85,15 +88,20 @@ pub async fn events(
         "actor": search.actor, "resource": search.resource, "type": search.kind,
         "since": search.since.as_deref().map(in_utc), "until": search.until.as_deref().map(in_utc),
     });
+    if csv::is_wanted(&uri)? {
+        return search_as_csv(api, family, filter, session.caller).await;
+    }
     let found = events::search(&api.db, &family, filter, search.cursor.as_deref(), None, &session.caller).await;
     // A refused search keeps its form, so that it can be corrected.
     let (Found { items, next }, refusal) = match found {
         Ok(found) => (found, None),
         Err(error) => (Found::default(), Some(Refusal::from(Problem::from(error)))),
     };
+    let session = session.with_names(&api, items.iter().filter_map(|event| event.actor.clone()).collect()).await?;
     let (status, next) = (refusal.as_ref().map(|refusal| refusal.status), next_page(&uri, next.as_deref()));
+    let query = uri.query().unwrap_or_default().to_owned();
     let mut page =
-        render(EventsPage { session: Some(session), families, family, search, events: items, next, refusal });
+        render(EventsPage { session: Some(session), families, family, search, query, events: items, next, refusal });
     *page.status_mut() = status.unwrap_or(page.status());
     Ok(page)
 }

@@ -1,4 +1,6 @@
-//! Finding a file, and deciding on it.
+//! A file's page, and deciding on it.
+
+use std::time::Duration;
 
 use askama::Template;
 use axum::extract::State;
@@ -10,53 +12,17 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use super::audit::Event;
+use super::lists::{Counts, Filter, Queue};
 use super::{Refusal, Session, may_reload, next_page, render, submitted, words};
-use crate::api::extract::{Caller, Id, IfMatch, Params};
-use crate::api::{Api, Problem, content, decisions};
+use crate::api::extract::{Caller, Id, IfMatch, Params, Wait};
+use crate::api::{Api, Problem, content, decisions, unlock};
 use crate::db::quarantine::console;
 use crate::db::quarantine::files::{self, Contents, File, Paging};
 
-#[derive(Deserialize)]
-pub struct Filter {
-    search: Option<String>,
-    folder: Option<String>,
-    show: Option<String>,
-    cursor: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Listed {
-    items: Vec<Row>,
-    next: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Row {
-    file: File,
-    standing: String,
-}
-
-#[derive(Template)]
-#[template(path = "files.html")]
-struct ListPage {
-    session: Option<Session>,
-    filter: Filter,
-    rows: Vec<Row>,
-    next: Option<String>,
-}
-
-pub async fn list(
-    State(api): State<Api>,
-    Extension(session): Extension<Session>,
-    Params(mut filter): Params<Filter>,
-    uri: Uri,
-) -> Result<Response, Problem> {
-    filter.folder.take_if(|folder| folder.is_empty());
-    let [search, folder, show, cursor] =
-        [&filter.search, &filter.folder, &filter.show, &filter.cursor].map(Option::as_deref);
-    let Listed { items, next } = console::files(&api.db, search, folder, show, cursor, &session.caller).await?;
-    Ok(render(ListPage { session: Some(session), filter, rows: items, next: next_page(&uri, next.as_deref()) }))
-}
+/// After this the page reloads by itself, so that nobody holds a turn at the database for long.
+const UNLOCK_WAIT: Wait = Wait(Duration::from_secs(3));
+/// Those that are served inline and that every browser draws.
+const PHOTO_TYPES: [&str; 5] = ["image/jpeg", "image/png", "image/gif", "image/webp", "image/avif"];
 
 #[derive(Deserialize)]
 struct Details {
@@ -77,29 +43,77 @@ struct History {
     next: Option<String>,
 }
 
+impl Details {
+    /// For a scan, with or without a password.
+    fn waits(&self) -> bool {
+        self.queued || self.file.unlock.as_ref().is_some_and(|unlock| unlock.status == "running")
+    }
+
+    fn actors(&self) -> Vec<String> {
+        let file = &self.file;
+        let deciders = [file.r#override.as_ref().map(|it| &it.by), file.refusal.as_ref().map(|it| &it.by)];
+        let in_history = self.history.items.iter().map(|event| event.actor.as_ref());
+        let actors = [Some(&file.uploaded_by), file.reviewed_by.as_ref()].into_iter().chain(deciders).chain(in_history);
+        actors.flatten().chain(&self.exposed).cloned().collect()
+    }
+}
+
 #[derive(Template)]
 #[template(path = "file.html")]
 struct FilePage {
     session: Option<Session>,
     details: Details,
+    /// The queue that led here and its search, as a query.
+    query: String,
+    queue: Option<(Queue, Counts)>,
+    done: Option<File>,
     may_reload: bool,
     refusal: Option<Refusal>,
-    /// What was typed into a form that was refused.
-    reason: String,
+    /// A form that was refused.
+    unsent: Option<Decided>,
 }
 
 impl FilePage {
-    async fn load(api: &Api, session: Session, id: Uuid, cursor: Option<String>) -> Result<Self, Problem> {
-        let details = console::file(&api.db, id, &session.caller, cursor.as_deref()).await?;
-        Ok(Self { session: Some(session), details, may_reload: false, refusal: None, reason: String::new() })
+    async fn load(api: &Api, session: Session, id: Uuid, from: Filter, cursor: Option<&str>) -> Result<Self, Problem> {
+        let details: Details = console::file(&api.db, id, &session.caller, cursor).await?;
+        let queue = match from.queue {
+            Some(queue) => Some((queue, console::queues(&api.db, &session.caller).await?)),
+            None => None,
+        };
+        let (query, done) = (from.query(), from.done(api, &session).await);
+        let session = Some(session.with_names(api, details.actors()).await?);
+        Ok(Self { session, details, query, queue, done, may_reload: false, refusal: None, unsent: None })
     }
 
     fn more_history(&self) -> Option<String> {
-        next_page(&Uri::default(), self.details.history.next.as_deref())
+        next_page(&format!("/{}", self.query).parse().ok()?, self.details.history.next.as_deref())
     }
 
     fn offers(&self, action: &str) -> bool {
         self.details.actions.iter().any(|offered| offered == action)
+    }
+
+    fn typed_for(&self, action: Action) -> &str {
+        self.unsent.as_ref().filter(|form| form.decision == action).map_or("", |form| &form.reason)
+    }
+
+    /// What was typed into a form that the page no longer has.
+    fn left_over(&self) -> Option<&str> {
+        let forms = [(Action::Reject, "reject"), (Action::Override, "override"), (Action::Refuse, "refuse")];
+        let gone = forms.into_iter().filter(|(_, name)| !self.offers(name));
+        gone.map(|(action, _)| self.typed_for(action)).find(|typed| !typed.is_empty())
+    }
+
+    fn shows(&self, types: &[&str]) -> bool {
+        self.offers("download") && self.details.file.media_type.as_deref().is_some_and(|kind| types.contains(&kind))
+    }
+
+    fn shows_photo(&self) -> bool {
+        self.shows(&PHOTO_TYPES)
+    }
+
+    fn shows_pdf(&self) -> bool {
+        self.shows(&["application/pdf"])
     }
 }
 
@@ -108,9 +122,11 @@ pub async fn show(
     Extension(session): Extension<Session>,
     Id(id): Id,
     Params(paging): Params<Paging>,
+    Params(from): Params<Filter>,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    Ok(render(FilePage { may_reload: may_reload(&uri), ..FilePage::load(&api, session, id, paging.cursor).await? }))
+    let page = FilePage::load(&api, session, id, from, paging.cursor.as_deref()).await?;
+    Ok(render(FilePage { may_reload: may_reload(&uri), ..page }))
 }
 
 #[derive(Deserialize)]
@@ -119,40 +135,68 @@ pub struct Decided {
     revision: i32,
     #[serde(default)]
     reason: String,
+    #[serde(default)]
+    password: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Action {
+pub enum Action {
     Accept,
     Reject,
     MarkReviewed,
     Rescan,
+    Unlock,
     Override,
+    Refuse,
+}
+
+impl Action {
+    pub async fn take(self, api: &Api, by: &Session, id: Uuid, revision: i32, typed: &str) -> Result<File, Problem> {
+        let (db, caller, revision) = (&api.db, &by.caller, Some(revision));
+        // A browser sends each line break as two characters, but counts it as one.
+        let reason = typed.replace("\r\n", "\n");
+        Ok(match self {
+            Self::Accept => files::accept(db, id, revision, caller).await?,
+            Self::Reject => files::reject(db, id, revision, caller, &reason).await?,
+            Self::MarkReviewed => files::mark_reviewed(db, id, revision, caller).await?,
+            Self::Rescan => {
+                decisions::rescan(State(api.clone()), Caller(caller.clone()), Id(id), IfMatch(revision)).await?
+            }
+            Self::Unlock => unlock::try_password(api, id, typed, revision, caller, UNLOCK_WAIT).await?,
+            Self::Override => files::r#override(db, id, &reason, revision, caller).await?,
+            Self::Refuse => files::refuse(db, id, &reason, revision, caller).await?,
+        })
+    }
+
+    /// Whether the file then needs nothing more from this person.
+    fn leads_on(self) -> bool {
+        matches!(self, Self::Accept | Self::Reject | Self::Override | Self::Refuse)
+    }
 }
 
 pub async fn decide(
     State(api): State<Api>,
     Extension(session): Extension<Session>,
     Id(id): Id,
+    Params(from): Params<Filter>,
     form: Result<Form<Decided>, FormRejection>,
 ) -> Result<Response, Problem> {
-    let Decided { decision, revision, reason } = submitted(form)?;
-    let (caller, revision) = (&session.caller, Some(revision));
-    // A browser sends each line break as two characters, but counts it as one.
-    let typed = reason.replace("\r\n", "\n");
-    let decided = match decision {
-        Action::Accept => files::accept(&api.db, id, revision, caller).await.map_err(Problem::from),
-        Action::Reject => files::reject(&api.db, id, revision, caller, &typed).await.map_err(Problem::from),
-        Action::MarkReviewed => files::mark_reviewed(&api.db, id, revision, caller).await.map_err(Problem::from),
-        Action::Rescan => {
-            decisions::rescan(State(api.clone()), Caller(caller.clone()), Id(id), IfMatch(revision)).await
+    let form = submitted(form)?;
+    let typed = if form.decision == Action::Unlock { &form.password } else { &form.reason };
+    let next = match form.decision.take(&api, &session, id, form.revision, typed).await.map_err(Refusal::from) {
+        Ok(_) if from.queue.is_some() && form.decision.leads_on() => {
+            format!("{}&done={id}", from.next(&api, &session, Some(id)).await?)
         }
-        Action::Override => files::r#override(&api.db, id, &typed, revision, caller).await.map_err(Problem::from),
+        Ok(_) => format!("/console/files/{id}{}", from.query()),
+        Err(refusal) => {
+            let (status, page) = (refusal.status, FilePage::load(&api, session, id, from, None).await?);
+            return Ok(
+                (status, render(FilePage { refusal: Some(refusal), unsent: Some(form), ..page })).into_response()
+            );
+        }
     };
-    let Err(refusal) = decided.map_err(Refusal::from) else { return Ok(to_file(id)) };
-    let page = FilePage::load(&api, session, id, None).await?;
-    Ok((refusal.status, render(FilePage { refusal: Some(refusal), reason, ..page })).into_response())
+    Ok(Redirect::to(&next).into_response())
 }
 
 pub async fn download(

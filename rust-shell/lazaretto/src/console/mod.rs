@@ -2,8 +2,11 @@
 
 mod audit;
 mod chart;
+mod cookies;
 mod files;
+mod lists;
 mod overview;
+mod provider;
 mod session;
 mod sign_in;
 mod upload;
@@ -23,8 +26,8 @@ use self::session::Session;
 use crate::api::{Api, Problem};
 
 const LARGEST_FORM: usize = 64 << 10;
-const CONTENT_POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; frame-src 'self'; \
+    form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
 
 pub fn router(api: Api) -> Router {
     let asset = |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
@@ -34,14 +37,17 @@ pub fn router(api: Api) -> Router {
     Router::new()
         .route("/console", get(overview::overview))
         .route("/console/", get(Redirect::to("/console")))
-        .route("/console/files", get(files::list))
+        .route("/console/files", get(lists::files))
+        .route("/console/queue", get(lists::queue).post(lists::decide_several))
+        .route("/console/queue/next", get(lists::next))
         .route("/console/files/{id}", get(files::show).post(files::decide))
         .route("/console/files/{id}/content", get(files::download))
         .route("/console/files/{id}/receipt", get(files::receipt))
-        .route("/console/upload", get(upload::form).post(upload::send).layer(DefaultBodyLimit::disable()))
+        .route(upload::PATH, get(upload::form).post(upload::send).layer(DefaultBodyLimit::disable()))
         .route("/console/events", get(audit::events))
         .route("/console/chain", get(audit::chain).post(audit::verify))
         .route("/console/verifications/{id}", get(audit::verification))
+        .route("/console/signed-in", get(sign_in::signed_in))
         .route(
             "/console/{*rest}",
             any(async || Problem::new(StatusCode::NOT_FOUND, "route_not_found", "There is no such page.")),
@@ -49,6 +55,7 @@ pub fn router(api: Api) -> Router {
         .method_not_allowed_fallback(wrong_method)
         .route_layer(middleware::from_fn_with_state(api.clone(), signed_in))
         .route("/console/sign-in", get(sign_in::by_link).post(sign_in::by_form))
+        .route("/console/sign-in/{tenant}", get(sign_in::from_provider))
         .route("/console/sign-out", post(sign_in::sign_out))
         .route("/console/style.css", asset("text/css", include_str!("../../templates/style.css")))
         .route("/console/icon.svg", asset("image/svg+xml", include_str!("../../templates/icon.svg")))
@@ -62,10 +69,12 @@ pub fn router(api: Api) -> Router {
 async fn signed_in(State(api): State<Api>, mut request: Request, next: Next) -> Response {
     let session = match Session::of(&api, request.method(), request.headers()).await {
         Ok(Some(session)) => session,
-        Ok(None) => return sign_in::ask(request.uri(), None),
+        Ok(None) => return sign_in::ask(&api, request, None).await,
         Err(problem) => {
             return match Refusal::from(problem) {
-                refusal if refusal.status == StatusCode::UNAUTHORIZED => sign_in::ask(request.uri(), Some(refusal)),
+                refusal if refusal.status == StatusCode::UNAUTHORIZED => {
+                    sign_in::ask(&api, request, Some(refusal)).await
+                }
                 refusal => refusal.page(None),
             };
         }
@@ -142,5 +151,5 @@ fn next_page(uri: &Uri, cursor: Option<&str>) -> Option<String> {
 
 /// A page that waits for something reloads itself, unless its reader has asked it to keep still.
 fn may_reload(uri: &Uri) -> bool {
-    uri.query() != Some("still")
+    uri.query().is_none_or(|query| query.split('&').all(|pair| pair != "still"))
 }

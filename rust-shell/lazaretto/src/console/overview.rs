@@ -7,9 +7,10 @@ use axum::response::Response;
 use serde::Deserialize;
 
 use super::chart::{self, Chart, Day};
+use super::lists::Counts;
 use super::{Session, render, words};
 use crate::api::{Api, Problem};
-use crate::db::quarantine::console;
+use crate::db::quarantine::{console, operator};
 
 #[derive(Deserialize)]
 struct Overview {
@@ -51,15 +52,35 @@ struct Anchor {
     issued_at: String,
 }
 
+#[derive(Deserialize)]
+struct Usage {
+    files: u64,
+    bytes: u64,
+    quota_files: Option<u64>,
+    quota_bytes: Option<u64>,
+}
+
+impl Usage {
+    fn is_full(&self) -> bool {
+        self.quota_files.is_some_and(|most| self.files >= most)
+            || self.quota_bytes.is_some_and(|most| self.bytes >= most)
+    }
+}
+
 #[derive(Template)]
 #[template(path = "overview.html")]
 struct OverviewPage {
     session: Option<Session>,
     chart: Chart,
     now: Overview,
+    counts: Counts,
+    usage: Usage,
 }
 
 pub async fn overview(State(api): State<Api>, Extension(session): Extension<Session>) -> Result<Response, Problem> {
     let now: Overview = console::overview(&api.db, &session.caller).await?;
-    Ok(render(OverviewPage { session: Some(session), chart: Chart::of(&now.days), now }))
+    let counts = console::queues(&api.db, &session.caller).await?;
+    let usage = operator::usage(&api.db, Some(&session.caller)).await?[0].take();
+    let usage = serde_json::from_value(usage).map_err(Problem::internal)?;
+    Ok(render(OverviewPage { session: Some(session), chart: Chart::of(&now.days), now, counts, usage }))
 }

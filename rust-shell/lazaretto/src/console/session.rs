@@ -1,18 +1,21 @@
 //! Who is at the console, and whether a form came from one of its own pages.
 
-use axum::http::{HeaderMap, Method, StatusCode, header};
-use serde::Deserialize;
-use serde_json::Value;
+use std::collections::HashMap;
 
+use axum::http::{HeaderMap, Method, StatusCode};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::cookies;
 use crate::api::shares::Shares;
 use crate::api::{Api, Problem};
 use crate::db::quarantine::console;
 
-pub const COOKIE: &str = "lazaretto_console";
-
 #[derive(Clone, Deserialize)]
 pub struct Session {
     pub actor: String,
+    pub name: String,
     pub tenant: String,
     pub folders: Option<Vec<String>>,
     pub breached: Vec<String>,
@@ -22,24 +25,40 @@ pub struct Session {
     /// Behind an authenticating proxy there is no cookie to sign out of.
     #[serde(skip)]
     pub has_cookie: bool,
+    /// The names of the actors on the page.
+    #[serde(skip)]
+    names: HashMap<String, String>,
 }
 
 impl Session {
-    /// None if the request has no token.
+    /// None if the request has neither a token nor a cookie.
     pub async fn of(api: &Api, method: &Method, headers: &HeaderMap) -> Result<Option<Self>, Problem> {
         if !method.is_safe() {
             require_own_form(headers)?;
         }
-        let from_proxy = text(headers, "authorization").and_then(crate::api::extract::bearer);
-        let Some(token) = from_proxy.or_else(|| cookie(headers)) else { return Ok(None) };
-        Ok(Some(Self { has_cookie: from_proxy.is_none(), ..Self::open(api, token.trim()).await? }))
+        if let Some(token) = text(headers, "authorization").and_then(crate::api::extract::bearer) {
+            return Self::of_token(api, token.trim()).await.map(Some);
+        }
+        let Some(digest) = secret_sha256(headers) else { return Ok(None) };
+        Ok(Some(Self { has_cookie: true, ..Self::load(api, json!({"session": hex::encode(digest)})).await? }))
     }
 
-    pub async fn open(api: &Api, token: &str) -> Result<Self, Problem> {
-        let caller = api.actors.console_caller(&api.db, token).await?;
+    pub async fn of_token(api: &Api, token: &str) -> Result<Self, Problem> {
+        Self::load(api, api.actors.console_caller(&api.db, token).await?).await
+    }
+
+    async fn load(api: &Api, caller: Value) -> Result<Self, Problem> {
         Shares::enter(api, &caller).await?.take_turn().await?;
         let session = console::session(&api.db, &caller).await?;
         Ok(Self { caller, ..session })
+    }
+
+    pub async fn with_names(self, api: &Api, actors: Vec<String>) -> Result<Self, Problem> {
+        Ok(Self { names: console::names(&api.db, actors, &self.caller).await?, ..self })
+    }
+
+    pub fn name_of(&self, actor: &str) -> Option<&str> {
+        self.names.get(actor).map(String::as_str)
     }
 
     pub fn is_breached(&self, family: &str) -> bool {
@@ -49,6 +68,16 @@ impl Session {
     pub fn may(&self, scope: &str) -> bool {
         self.scopes.iter().any(|held| held == scope)
     }
+}
+
+fn secret_sha256(headers: &HeaderMap) -> Option<[u8; 32]> {
+    cookies::get(headers, cookies::SESSION).map(|secret| Sha256::digest(secret).into())
+}
+
+/// Ends the session in the request's cookie, if there is one.
+pub async fn end(api: &Api, headers: &HeaderMap) -> Result<(), Problem> {
+    let Some(digest) = secret_sha256(headers) else { return Ok(()) };
+    Ok(console::end_session(&api.db, &digest).await?)
 }
 
 /// Browsers say where a request comes from, in headers that no page can set. Unlike a hidden field, that also holds
@@ -68,13 +97,4 @@ pub fn require_own_form(headers: &HeaderMap) -> Result<(), Problem> {
 
 pub fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok()
-}
-
-/// Split as bytes, because another application's cookie on this host need not be text.
-fn cookie(headers: &HeaderMap) -> Option<&str> {
-    let pairs =
-        headers.get_all(header::COOKIE).into_iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-    pairs
-        .filter_map(|pair| str::from_utf8(pair).ok())
-        .find_map(|pair| pair.trim().strip_prefix(COOKIE)?.strip_prefix('='))
 }

@@ -7,6 +7,8 @@ use axum::extract::{FromRequest, Multipart, Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, TryStreamExt, stream};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
 
 use super::files::to_file;
 use super::{Refusal, Session, render, words};
@@ -14,6 +16,7 @@ use crate::api::extract::Params;
 use crate::api::{Api, Problem, upload};
 use crate::db::quarantine::uploads::Declared;
 
+pub const PATH: &str = "/console/upload";
 /// Enough of an upload form to hold its first field, the folder.
 const FORM_HEAD: usize = 4 << 10;
 
@@ -37,8 +40,26 @@ impl UploadPage {
     }
 }
 
-pub async fn form(State(api): State<Api>, Extension(session): Extension<Session>) -> Result<Response, Problem> {
-    Ok(render(UploadPage::load(&api, session).await?))
+#[derive(Deserialize)]
+pub struct Typed {
+    #[serde(default)]
+    folder: String,
+}
+
+pub async fn form(
+    State(api): State<Api>,
+    Extension(session): Extension<Session>,
+    Params(Typed { folder }): Params<Typed>,
+) -> Result<Response, Problem> {
+    Ok(render(UploadPage { folder, ..UploadPage::load(&api, session).await? }))
+}
+
+/// The address of the form, with the folder of this upload filled in.
+pub async fn form_for(request: Request) -> String {
+    let Ok((head, _)) = read_ahead(request).await else { return PATH.into() };
+    let folder = folder_in(head).await.unwrap_or_default();
+    // With its dots encoded, a folder cannot look like a step up in the path.
+    format!("{PATH}?folder={}", utf8_percent_encode(&folder, NON_ALPHANUMERIC))
 }
 
 pub async fn send(

@@ -62,8 +62,8 @@ pub fn cause(code: &str) -> String {
 pub fn file_event(kind: &str) -> String {
     match kind {
         "file.scan_overridden" => "Released without a full scan".into(),
-        "file.marked_reviewed" => "Marked as reviewed".into(),
         "file.unlock_tried" => "A password was tried".into(),
+        "file.marked_reviewed" => "Marked as reviewed".into(),
         "file.scan_requeued" => "Sent for a new scan".into(),
         _ => sentence(kind.trim_start_matches("file.")),
     }
@@ -90,10 +90,13 @@ pub fn advice(code: &str) -> &'static str {
         "earlier_malware_removed" => {
             "An earlier scan found malware in it, and its contents have been removed. Ask for a clean copy."
         }
+        "refused" => "That is final. If the document is still needed, ask the sender for a new copy.",
         "bytes_gone" => "The file's contents have been removed. Ask the sender for a new copy.",
-        "error" => "Nobody can release it, but a supervisor can scan it again.",
+        "error" => "Nobody can release it, but a supervisor can scan it again or refuse it.",
         "own_upload" => "You uploaded it, so you cannot release it. Another person, a supervisor, can.",
-        "releasable" => "A supervisor who knows that it is safe can release it, under their own name.",
+        "releasable" => {
+            "A supervisor who knows that it is safe can release it under their own name, or else refuse it."
+        }
         _ => "Policy lets nobody release such a file.",
     }
 }

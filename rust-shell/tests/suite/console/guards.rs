@@ -8,7 +8,7 @@ use crate::support::api::Ask;
 use crate::support::{Backend, Stack};
 use crate::tus;
 
-async fn api_only() -> (Stack, reqwest::Client) {
+pub async fn api_only() -> (Stack, reqwest::Client) {
     let mut stack = Stack::prepare(Backend::Folder).await;
     stack.serve(&["--role", "api"]).await;
     let client = reqwest::Client::builder().tls_certs_only([]).no_proxy().redirect(reqwest::redirect::Policy::none());
@@ -38,7 +38,6 @@ async fn only_a_good_token_of_staff_gets_a_cookie() {
         (token(&stack, "applicant", json!({})), 403, "needs the role caseworker"),
         (token(&stack, "supervisor", json!({"exp": 1})), 401, "has expired"),
         (token(&stack, "supervisor", json!({"aud": "nobody"})), 401, "exactly one tenant"),
-        (token(&stack, "supervisor", json!({"padding": "x".repeat(4000)})), 400, "too long for a cookie"),
         (stack.api.key.clone(), 401, "not a signed JWT"),
     ];
     // A key that another tenant trusts must not sign for this one.

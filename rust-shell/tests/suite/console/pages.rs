@@ -75,14 +75,15 @@ async fn a_supervisor_overrides_and_a_caseworker_cannot() {
     assert_eq!(browser.texts("td .badge").await, ["Not fully scanned", "Clean"]);
     browser.click("td a").await;
     browser.shows("#verdict", "password-protected").await;
-    assert_eq!(browser.texts(ACTIONS).await, [""; 0]);
+    assert_eq!(browser.texts(ACTIONS).await, ["Unlock and scan"]);
 
     // The supervisor's own form, sent with a caseworker's cookie.
     let (supervisor, caseworker) = (token(&stack, "supervisor", json!({})), token(&stack, "caseworker", json!({})));
     for decision in ["override", "rescan"] {
         browser.sign_in(&supervisor).await;
         browser.visit(&page_of(&file)).await;
-        browser.set_cookie(&caseworker).await;
+        browser.open_tab().await;
+        browser.in_other_tab(async || browser.sign_in(&caseworker).await).await;
         browser.type_into("[name=reason]", "It looks fine to me").await;
         browser.click(&format!("[value={decision}]")).await;
         browser.shows("[role=alert]", "This needs the role supervisor").await;

@@ -120,7 +120,7 @@ async fn a_wait_is_not_cut_short() {
 #[tokio::test]
 async fn the_console_works_and_the_monitoring_routes_are_hidden() {
     let site = Proxied::start(Stack::prepare(Backend::Folder).await, "api").await;
-    let token = token(&site.stack, "caseworker", json!({"groups": "x".repeat(2750)}));
+    let token = token(&site.stack, "caseworker", json!({}));
     // As a browser that sends Origin and no Sec-Fetch-Site, so that the server needs the right Host.
     let signed_in = site.post("/console/sign-in").header("origin", &site.url).form(&[("token", &token)]).ask().await;
     assert!(signed_in.status == 303 && signed_in.header("set-cookie").ends_with("; Secure"), "{signed_in:?}");

@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lazaretto_devstack::Child;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -10,7 +11,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::api::{Api, Ask};
-use crate::support::eventually;
+use crate::support::{eventually, installed};
+
+pub const TAB: &str = "\u{e004}";
+pub const ENTER: &str = "\u{e007}";
+/// What is in a frame is the uploader's.
+const RUN_AXE: &str = "axe.run({iframes: false, preload: false}).then(found => found.violations.map(
+    rule => `${rule.id}: ${rule.nodes.map(node => node.target)}`))";
 
 const FLAGS: [&str; 7] = [
     "--headless",
@@ -80,14 +87,82 @@ impl Browser {
     }
 
     pub async fn sign_in(&self, token: &str) {
+        // A page that reloads itself would cancel a slow sign-in.
+        self.go("about:blank").await;
         self.visit(&format!("/console/sign-in?token={token}")).await;
         self.shows("h1", "Overview").await;
     }
 
-    /// As if someone else had signed in from another tab.
-    pub async fn set_cookie(&self, token: &str) {
-        let cookie = json!({"name": "lazaretto_console", "value": token, "path": "/console", "httpOnly": true});
-        self.command("/cookie", json!({"cookie": cookie})).await;
+    /// The session's secret.
+    pub async fn cookie(&self) -> String {
+        let cookie = self.session.get("/cookie/lazaretto_console").ask().await.json(200);
+        cookie["value"]["value"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn open_tab(&self) {
+        self.command("/window/new", json!({"type": "tab"})).await;
+    }
+
+    /// Does something in a tab that has just been opened, closes it, and comes back.
+    pub async fn in_other_tab(&self, work: impl AsyncFnOnce()) {
+        let tabs = async || self.session.get("/window/handles").ask().await.json(200)["value"].take();
+        let first = self.session.get("/window").ask().await.json(200)["value"].take();
+        eventually("there is another tab", async || tabs().await[1].is_string()).await;
+        let other = tabs().await.as_array().unwrap().iter().find(|tab| **tab != first).cloned();
+        self.command("/window", json!({"handle": other})).await;
+        work().await;
+        self.session.request(reqwest::Method::DELETE, "/window").ask().await.json(200);
+        self.command("/window", json!({"handle": first})).await;
+    }
+
+    pub async fn press(&self, keys: &str) {
+        let strokes = keys.chars().flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key})));
+        let keyboard = json!({"type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>()});
+        self.command("/actions", json!({"actions": [keyboard]})).await;
+    }
+
+    /// Presses Tab until an element that matches has the focus, and then these keys.
+    pub async fn tab_to(&self, selector: &str, keys: &str) {
+        let has_focus = format!("document.activeElement.matches({})", json!(selector));
+        for _ in 0..60 {
+            if self.evaluate(&has_focus).await == true {
+                return self.press(keys).await;
+            }
+            self.press(TAB).await;
+        }
+        panic!("the keyboard does not reach `{selector}`");
+    }
+
+    /// Whether pages may run scripts. The test's own still run.
+    pub async fn allow_scripts(&self, allowed: bool) {
+        self.devtools("Emulation.setScriptExecutionDisabled", json!({"value": !allowed})).await;
+    }
+
+    /// Requires that axe finds nothing and that nothing sticks out, at a desktop's width and at a phone's. It leaves
+    /// scripts allowed. With SCREENSHOTS set to a folder, it saves the page there under `name`.
+    pub async fn inspect(&self, name: &str) {
+        let mut pythons = std::fs::read_dir(installed("python/lib")).unwrap();
+        let axe = pythons.next().unwrap().unwrap().path().join("site-packages/axe_playwright_python/axe.min.js");
+        self.allow_scripts(true).await;
+        self.command("/execute/sync", json!({"script": std::fs::read_to_string(axe).unwrap(), "args": []})).await;
+        for width in [360, 1280] {
+            self.resize(width).await;
+            assert_eq!(self.evaluate(RUN_AXE).await, json!([]), "{name} at {width}");
+            assert_eq!(self.evaluate("document.documentElement.scrollWidth <= innerWidth").await, true, "{name}");
+            if let Ok(folder) = std::env::var("SCREENSHOTS") {
+                let height = self.evaluate("Math.min(document.documentElement.scrollHeight, 1500)").await;
+                self.set_size(width, height.as_u64().unwrap()).await;
+                // The PDF viewer draws in its own time, and gives no sign.
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                let picture = self.devtools("Page.captureScreenshot", json!({})).await;
+                let picture = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
+                std::fs::write(format!("{folder}/{name}-{width}.png"), picture).unwrap();
+            }
+        }
+    }
+
+    async fn devtools(&self, command: &str, params: Value) -> Value {
+        self.command("/goog/cdp/execute", json!({"cmd": command, "params": params})).await
     }
 
     pub async fn click(&self, selector: &str) {
@@ -105,8 +180,12 @@ impl Browser {
     }
 
     pub async fn resize(&self, width: u32) {
-        let params = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
-        self.command("/goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": params})).await;
+        self.set_size(width, 800).await;
+    }
+
+    async fn set_size(&self, width: u32, height: u64) {
+        let params = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", params).await;
     }
 
     /// Null while the page is being replaced.

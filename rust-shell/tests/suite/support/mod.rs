@@ -3,6 +3,7 @@
 pub mod api;
 pub mod browser;
 pub mod dev;
+pub mod glewlwyd;
 pub mod manual;
 pub mod minio;
 pub mod pgbouncer;
@@ -70,11 +71,16 @@ pub fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) -> impl Futu
     }
 }
 
+/// Something that `infra/setup.sh test` puts in the home folder.
+pub fn installed(path: &str) -> std::path::PathBuf {
+    let path = std::env::home_dir().unwrap().join(".local/share/lazaretto").join(path);
+    assert!(path.exists(), "{} is missing: run `infra/setup.sh test`", path.display());
+    path
+}
+
 /// A program from the Python environment that `infra/setup.sh test` makes.
 pub fn python_tool(name: &str) -> Command {
-    let program = std::env::home_dir().unwrap().join(".local/share/lazaretto/python/bin").join(name);
-    assert!(program.exists(), "{} is missing: run `infra/setup.sh test`", program.display());
-    let mut command = Command::new(program);
+    let mut command = Command::new(installed(&format!("python/bin/{name}")));
     command.env("PYTHONDONTWRITEBYTECODE", "1");
     command
 }

@@ -46,6 +46,8 @@ pub struct File {
     /// Null unless the file is held for a password.
     pub unlock: Option<Unlock>,
     pub r#override: Option<Override>,
+    /// Who refused the blocked file, and why. Null for the holder of a ticket.
+    pub refusal: Option<Refusal>,
     pub uploaded_by: String,
     pub created_at: String,
     pub reviewed_by: Option<String>,
@@ -100,6 +102,13 @@ rows! {
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Override {
+    pub by: String,
+    pub at: String,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Refusal {
     pub by: String,
     pub at: String,
     pub reason: Option<String>,
@@ -258,5 +267,7 @@ calls! {
         "select quarantine.change($1, $2, $3, $4)";
     delete_matching(filter: Value, dry_run: bool, cursor: Option<Uuid>, limit: Option<i32>, caller: &Value)
         -> json Deleted = "select quarantine.delete_matching($1, $2, $3, $4, $5)";
+    refuse(id: Uuid, reason: &str, revision: Option<i32>, caller: &Value) -> json File =
+        "select quarantine.refuse($1, $2, $3, $4)";
     delete(id: Uuid, revision: Option<i32>, caller: &Value) -> one () = "select quarantine.delete($1, $2, $3)";
 }
