@@ -15,14 +15,15 @@ as $$
             or p_signature in ('Heuristics.XZ.DicSizeLimit', 'Heuristics.Zip.OverlappingFiles')
             then 'scan_limits_exceeded'
         -- Our own signatures guess from a few bytes. They count only where the unpacker could not look.
-        when p_signature ^@ 'Lazaretto.OnlyAlert.Unsupported' then case when p_opaque then 'unsupported_container' end
-        when p_signature ^@ 'Lazaretto.OnlyAlert.Encrypted' then case when p_opaque then 'encrypted' end
+        when p_signature ^@ 'Second.Lazaretto.OnlyAlert.Unsupported'
+            then case when p_opaque then 'unsupported_container' end
+        when p_signature ^@ 'Second.Lazaretto.OnlyAlert.Encrypted' then case when p_opaque then 'encrypted' end
         -- This fires on genuine mail with tracking links, and a link is not malware.
-        when p_signature ^@ 'Lazaretto.OnlyAlert.Phishing' then null
-        -- Those three stand for these alerts once clamd has scanned its own record, which it does last. So a scan that
-        -- gives the alert itself has stopped at a limit, and the alert hides that.
-        when p_signature ^@ any('{Heuristics.Lazaretto.,Heuristics.Encrypted.Lazaretto.,Heuristics.Phishing.}')
-            then 'scan_limits_exceeded'
+        when p_signature ^@ 'Second.Lazaretto.OnlyAlert.Phishing' then null
+        -- Only a second scan that reaches its end gives those three. Without one, an alert may hide a limit.
+        when p_signature ^@ any('{
+            Heuristics.Lazaretto., Heuristics.Encrypted.Lazaretto., Heuristics.Phishing., Lazaretto.OnlyAlert.
+        }') then 'scan_limits_exceeded'
         when p_signature ^@ 'Heuristics.Encrypted.' or p_signature ^@ 'Lazaretto.EncryptedBesideAlert' then 'encrypted'
         else 'malware_detected'
     end;

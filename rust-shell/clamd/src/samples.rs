@@ -81,11 +81,7 @@ pub const SAMPLES: &[Sample] = &[
         )
     },
     found("a zstd file", "put lazaretto.ldb in clamd's DatabaseDirectory", like_zstd),
-    found(
-        "a type that clamd ignores",
-        "put lazaretto-alerts.ldb in clamd's DatabaseDirectory, and set `GenerateMetadataJson yes` in clamd.conf",
-        || [b"ID3", HARMLESS].concat(),
-    ),
+    found("a type that clamd ignores", "set `GenerateMetadataJson yes` in clamd.conf", || [b"ID3", HARMLESS].concat()),
 ];
 
 fn nested_too_deep() -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! What users learn about a file's parts, and what policy can do with them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::corpus::workshop::{Workshop, zipped};
@@ -116,6 +117,32 @@ async fn an_alert_hides_no_limit_that_ends_the_scan() {
 }
 
 #[tokio::test]
+async fn neither_a_forged_record_nor_an_alert_ends_a_scan_unnoticed() {
+    let stack = Stack::prepare(Backend::Folder).await;
+    let signature = format!("Test.InTheRecord;Engine:81-255,Target:13;0;{}\n", hex::encode("recordmark"));
+    std::fs::write(stack.clamd.database.join("record.ldb"), signature).unwrap();
+    let stack = stack.running().await;
+    let expect = async |bytes: Vec<u8>, expected| assert_eq!(outcome(&stack.api.scanned(bytes).await), expected);
+
+    // clamd takes whatever starts like this for its own record of the scan.
+    let record =
+        |more| format!("{{\n  \"Magic\":\"CLAMJSONv0\",\n \"x\":\"Heuristics.Phishing.x\"{more}}}").into_bytes();
+    let marked = r#","y":"Lazaretto.SecondScan""#;
+    for more in ["", marked] {
+        expect(zipped([("a.json", record(more)), ("e.com", eicar())]), "infected malware_detected").await;
+    }
+    expect(record(marked), "skipped scan_limits_exceeded").await;
+
+    let song = b"ID3 and then a song".to_vec();
+    expect(zipped([("a.mp3", song.clone()), ("recordmark", b"some text".to_vec())]), "infected malware_detected").await;
+    let page = format!(
+        r#"<html><p style='a: url("data:image/svg+xml,%3csvg/%3e")'><audio src="data:audio/mpeg;base64,{}">"#,
+        BASE64_STANDARD.encode(song)
+    );
+    expect(page.into_bytes(), "clean").await;
+}
+
+#[tokio::test]
 async fn of_small_parts_that_share_a_scan_the_right_one_is_named() {
     let stack = Stack::start().await;
     let script = "split -l 5 first piece; mv last piecedm; 7z a -m0=BZip2 $OUT piece*";
@@ -137,6 +164,6 @@ async fn mail_with_a_tracking_link_is_clean() {
     let mut session = lazaretto_clamd::Session::connect(&stack.clamd.socket).await.unwrap();
     let mut stream = session.instream().await;
     stream.send(mail.as_bytes()).await;
-    assert!(format!("{:?}", stream.finish().await).contains("Lazaretto.OnlyAlert.Phishing"));
+    assert!(format!("{:?}", stream.finish().await).contains("SpoofedDomain"));
     assert_eq!(outcome(&stack.api.scanned(mail).await), "clean");
 }

@@ -47,15 +47,33 @@ pub fn sees_a_tar(name: &[u8]) -> bool {
 /// A part up to this size costs clamd less than a scan's own setup, and so may share a [`bundle`].
 pub const SMALL: usize = 16 << 10;
 
-/// One file in which clamd reaches each of `parts`: a regular tar.
+/// One file in which clamd reaches each of `parts`: a regular tar. An empty first member keeps a part's bytes from
+/// where clamd looks for the mark of a disk.
 pub fn bundle<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    // The empty member keeps a part's bytes from where clamd looks for the mark of a disk.
-    for part in [&[][..]].into_iter().chain(parts) {
-        let mut header = tar::Header::new_ustar();
-        header.set_entry_type(tar::EntryType::Regular);
-        header.set_size(part.len() as u64);
-        archive.append_data(&mut header, "part", part).expect("writing to memory");
+    let mut archive = header("part", 0);
+    for part in parts {
+        archive.extend([&header("part", part.len() as u64), part, &padding(part.len() as u64)].concat());
     }
-    archive.into_inner().expect("writing to memory")
+    archive.extend(END);
+    archive
+}
+
+/// What goes before and after `size` bytes to make them the only file, of that name, in such a tar.
+pub fn wrapping(name: &str, size: u64) -> [Vec<u8>; 2] {
+    [[header("part", 0), header(name, size)].concat(), [&padding(size), &END[..]].concat()]
+}
+
+const END: [u8; 1024] = [0; 1024];
+
+fn header(name: &str, size: u64) -> Vec<u8> {
+    let mut header = tar::Header::new_ustar();
+    header.set_entry_type(tar::EntryType::Regular);
+    header.set_size(size);
+    header.set_path(name).expect("a short name");
+    header.set_cksum();
+    header.as_bytes().into()
+}
+
+fn padding(size: u64) -> Vec<u8> {
+    vec![0; (size.next_multiple_of(512) - size) as usize]
 }

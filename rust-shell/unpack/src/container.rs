@@ -63,7 +63,12 @@ pub struct Container<'w, 'a> {
 
 impl<'w, 'a> Container<'w, 'a> {
     pub fn describe_file(walk: &'w mut Walk<'a>, file: &Blob) -> Part {
-        Self { walk, mode: Mode::default(), report: Part::default() }.describe(file)
+        let mut root = Self { walk, mode: Mode::default(), report: Part::default() };
+        if root.walk.wanted == Wanted::File {
+            root.hand_back("file", &[file]);
+            return Part { media_type: Some("application/octet-stream".into()), ..root.report };
+        }
+        root.describe(file)
     }
 
     /// Opens `blob`, and reports its parts. A limit holds this container, and the one around it goes on if it can.

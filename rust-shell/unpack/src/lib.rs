@@ -21,7 +21,7 @@ mod search;
 mod streams;
 mod walk;
 
-pub use clamd::{SMALL, bundle};
+pub use clamd::{SMALL, bundle, wrapping};
 pub use found::{Trait, Unread};
 pub use kind::names as type_names;
 pub use process::{Fault, ReportParser, Unpacker, confine, serve};

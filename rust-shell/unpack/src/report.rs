@@ -28,6 +28,8 @@ pub enum Wanted {
     /// Those that clamd is not known to reach, and large ones.
     Doubtful,
     All,
+    /// The file itself, as its only part. Nothing is opened.
+    File,
     Nothing,
 }
 

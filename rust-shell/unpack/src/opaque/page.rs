@@ -26,6 +26,8 @@ pub fn read(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
     Ok(())
 }
 
+const LONGEST_PLAIN_LINK: usize = 16 << 10;
+
 fn link(container: &mut Container, blob: &Blob, at: u64) -> Result<(), Stop> {
     let before = blob.slice(0, at).get(at.saturating_sub(16), 16);
     let closers: &[u8] = match before.trim_ascii_end().last() {
@@ -38,6 +40,15 @@ fn link(container: &mut Container, blob: &Blob, at: u64) -> Result<(), Stop> {
     };
     let header = blob.get(at, 256).to_ascii_lowercase();
     let comma = memchr::memchr(b',', &header).filter(|&comma| header[..comma].ends_with(b";base64"));
+    if let (None, Some(comma), [closer @ (b'"' | b'\'')]) = (comma, memchr::memchr(b',', &header), closers) {
+        let text = blob.get(at + comma as u64 + 1, LONGEST_PLAIN_LINK);
+        let length = memchr::memchr(*closer, &text);
+        container.walk.spend(64 + length.unwrap_or(text.len()) as u64)?;
+        if let Some(length) = length.filter(|_| !header[..comma].contains(closer)) {
+            let content: Vec<u8> = percent_encoding::percent_decode(&text[..length]).collect();
+            return container.add_decoded(Member { again: true, ..Member::named("link") }, &mut &content[..]).map(drop);
+        }
+    }
     let digits = blob.skip(at + comma.unwrap_or(0) as u64 + 1);
     let (mut input, is_digit) = (digits.reader(), |&byte: &u8| is_base64(byte) || b"= \t\r\n".contains(&byte));
     while let len @ 1.. = input.fill_buf().map_or(0, |bytes| bytes.iter().take_while(|byte| is_digit(byte)).count()) {

@@ -161,8 +161,9 @@ async fn read(
     })
     .await;
     walking?;
-    let answer = answer.unwrap_or(Answer::plain(Reply::Unscanned));
-    let contents = timeout_at(deadline + TIME_TO_REPORT, parts.finish(&answer, wanted, session)).await??;
+    let mut answer = answer.unwrap_or(Answer::plain(Reply::Unscanned));
+    let report = parts.finish(&mut answer, claim.size_bytes as u64, wanted, session);
+    let contents = timeout_at(deadline + TIME_TO_REPORT, report).await??;
     let (read, answer, contents) = (Some(digests.finish()), Some(answer), Some(contents));
     Ok(Facts { read, part_digests, answer, contents, provenance, ..Facts::default() })
 }
