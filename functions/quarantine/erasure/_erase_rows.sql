@@ -33,7 +33,7 @@ begin
     where files.id = file_id and tenant = p_caller.tenant and (actor = p_person or file_id = any(p_file_ids));
     delete from quarantine.people where tenant = p_caller.tenant and actor = p_person;
     delete from quarantine.sessions where tenant = p_caller.tenant and claims ->> 'sub' = p_person;
-    update quarantine.tickets set actor = c_erased where tenant = p_caller.tenant and actor = p_person;
+    delete from quarantine.tickets where tenant = p_caller.tenant and actor = p_person;
 end;
 $$;
 

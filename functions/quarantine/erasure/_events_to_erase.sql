@@ -21,8 +21,12 @@ as $$
             when is_sealed then 'its chain is sealed'
             when family <> 'files' or resource in (table erased) then null
             -- A release must not be hidden, so a decision goes only with its file, even when it is named.
-            when event_type in ('file.scan_overridden', 'file.accepted', 'file.rejected', 'file.acceptance_revoked')
-                then 'a decision on a file that stays'
+            when event_type in (
+                'file.scan_overridden', 'file.accepted', 'file.rejected', 'file.acceptance_revoked', 'file.refused',
+                'file.marked_reviewed'
+            ) then 'a decision on a file that stays'
+            -- Without its latest verdict, a file's receipt would show the one before.
+            when event_type in ('file.scan_completed', 'file.upload_failed') then 'a verdict on a file that stays'
             when event_id = any(p_named) then null
             when event_type in ('file.downloaded', 'file.download_refused', 'file.link_created', 'key.ticket_created')
                 or payload #> '{data, downloaded_by}' @> to_jsonb(p_person) and actor <> p_person then null

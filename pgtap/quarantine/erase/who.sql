@@ -1,4 +1,4 @@
-select plan(10);
+select plan(12);
 
 select fixture.worker();
 select fixture.file('clean') as staffs, fixture.file('clean') as own, fixture.file('skipped') as released \gset
@@ -19,6 +19,11 @@ select ok(:'plan'::jsonb -> 'files' @> jsonb_build_array(
 select ok(
     :'plan'::jsonb -> 'events' @> '[{"type": "file.scan_overridden", "outcome": "stays"}]', 'no release is hidden'
 );
+select is(
+    quarantine.erase('default', jsonb_build_object('events', array[event_id]), 'Request 18') #>> '{events, 0, why}',
+    'a verdict on a file that stays', 'nor is a verdict, even when it is named'
+)
+from chain._erasable_events('default') where (event_type, resource) = ('file.scan_completed', 'file/' || :'staffs');
 select is_empty('select from quarantine.files where deleted_at is not null', 'a dry run changes nothing');
 
 select quarantine.place_hold(p_tenant => 'default', p_folder => 'case-1', p_reason => 'Litigation');
@@ -27,7 +32,10 @@ select quarantine.release_hold(id) from quarantine.holds;
 select throws_ok($$execute erase('{"person": "lazaretto:scanner"}')$$, 'LZ030', null, 'a program is no person');
 select throws_ok(format('execute erase(%L)', jsonb_build_object('events', array[:'own'])), 'LZ030');
 
+select quarantine.create_ticket('case-1', null, null, null, null, fixture.caller(maker))
+from unnest('{uploader, someone}'::text[]) as maker;
 execute erase('{"person": "uploader"}');
+select results_eq('select actor from quarantine.tickets', $$values ('someone')$$, 'their tickets go, and no others');
 select results_eq(
     'select id, uploaded_by from quarantine.files where deleted_at is not null',
     format($$values (%L::uuid, 'lazaretto:erased')$$, :'own'), 'only their own file is deleted'
