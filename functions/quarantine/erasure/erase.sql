@@ -45,7 +45,7 @@ begin
     if v_unknown is not null then
         raise exception 'the tenant has no file or whole event %', v_unknown
             using errcode = 'LZ030', hint = 'Check the id. It may have been erased or purged already.';
-    elsif not p_for_real or not exists (select from unnest(v_files || v_events) where stays_because is null) then
+    elsif not p_for_real then
         return v_plan;
     elsif v_plan -> 'refused_by' <> '[]' then
         raise exception 'the erasure is forbidden by %', array_to_string(
@@ -57,6 +57,9 @@ begin
         perform quarantine._erase_rows(
             v_caller, v_person, array(select id from unnest(v_files) where stays_because is null)
         );
+    end if;
+    if not exists (select from unnest(v_files || v_events) where stays_because is null) then
+        return v_plan;
     end if;
     return v_plan || jsonb_build_object('erasure_id', (
         select chain._request_erasure(

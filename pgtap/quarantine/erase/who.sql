@@ -1,4 +1,4 @@
-select plan(12);
+select plan(14);
 
 select fixture.worker();
 select fixture.file('clean') as staffs, fixture.file('clean') as own, fixture.file('skipped') as released \gset
@@ -43,5 +43,10 @@ select results_eq(
 select is((select reason from chain.erasure_list), 'Asked for by [erased]', 'the reason does not name them');
 select is_empty('select from quarantine.disagreements_with_chain()', 'the rows still agree with the chain');
 select lives_ok(format('execute erase(%L)', jsonb_build_object('files', array[:'staffs'])), 'a named file goes');
+
+insert into quarantine.people (tenant, actor, name) values ('default', 'reader', 'Robin Reader');
+execute erase('{"person": "reader"}');
+select is_empty($$select from quarantine.people where actor = 'reader'$$, 'a name goes even if no event does');
+select is(count(*), 2::bigint, 'and that asks nothing of the chain') from chain.erasures;
 
 select * from finish();
