@@ -162,6 +162,24 @@ async fn a_password_counts_only_if_all_opens_and_is_intact() {
 }
 
 #[tokio::test]
+async fn an_attachment_that_opens_excuses_no_other_stream_of_a_pdf() {
+    let stack = Stack::start().await;
+    let record = br#"{
+  "Magic":"CLAMJSONv0", "a":"Heuristics.Lazaretto.x", "b":"Heuristics.Encrypted.Zip" }"#;
+    let attachment = packed("zip -P sesame $OUT first", b"");
+    for others in [vec![packed("zip -P another $OUT last", &eicar())], vec![record.to_vec(), eicar()]] {
+        let mut pdf = b"%PDF-1.7\n".to_vec();
+        for (place, stream) in [&attachment].into_iter().chain(&others).enumerate() {
+            let (kind, stream) = (if place == 0 { "/Type/EmbeddedFile" } else { "" }, hex::encode(stream) + ">");
+            let dict = format!("<<{kind}/Filter/ASCIIHexDecode/Length {}>>", stream.len());
+            pdf.extend(format!("{} 0 obj\n{dict}\nstream\n{stream}\nendstream\nendobj\n", place + 1).bytes());
+        }
+        let file = unlocked(&stack, &stack.api.scanned(pdf).await, PASSWORD).await;
+        assert_eq!(status(&file), "unsupported");
+    }
+}
+
+#[tokio::test]
 async fn the_password_reaches_no_disk() {
     let mut stack = Stack::prepare(Backend::Folder).await;
     stack.sql(&format!("alter database {} set log_statement = 'all'", stack.database)).await;

@@ -59,11 +59,13 @@ pub struct Container<'w, 'a> {
     pub walk: &'w mut Walk<'a>,
     pub mode: Mode,
     pub report: Part,
+    /// clamd has got a decrypted copy of it.
+    is_copied: bool,
 }
 
 impl<'w, 'a> Container<'w, 'a> {
     pub fn describe_file(walk: &'w mut Walk<'a>, file: &Blob) -> Part {
-        let mut root = Self { walk, mode: Mode::default(), report: Part::default() };
+        let mut root = Self { walk, mode: Mode::default(), report: Part::default(), is_copied: false };
         if root.walk.wanted == Wanted::File {
             root.hand_back("file", &[file]);
             return Part { media_type: Some("application/octet-stream".into()), ..root.report };
@@ -93,9 +95,21 @@ impl<'w, 'a> Container<'w, 'a> {
         }
         self.report.media_type.get_or_insert_with(|| "application/octet-stream".to_owned());
         self.report.unlocked = self.walk.decrypted > decrypted;
+        // clamd's alert about encryption is forgiven only where it cannot be about, or hide, what is no part.
+        self.report.opaque |= self.report.unlocked && !self.is_all_parts(blob, &head);
         self.report.traits.sort();
         self.report.traits.dedup();
         self.report
+    }
+
+    /// Whether clamd finds nothing in here but our parts. It also takes out streams, scripts and macros.
+    fn is_all_parts(&self, blob: &Blob, head: &[u8]) -> bool {
+        match self.report.media_type.as_deref().unwrap_or_default() {
+            "application/pdf" => self.is_copied,
+            "message/rfc822" | "application/mbox" | "application/pkcs7-mime" | "application/vnd.ms-tnef" => true,
+            _ if head.starts_with(b"\xd0\xcf\x11\xe0") => !self.report.traits.contains(&Trait::Macros),
+            _ => open::is_archive(blob, head),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -198,7 +212,7 @@ impl<'w, 'a> Container<'w, 'a> {
         };
         self.walk.ancestors.push(digest);
         let mode = Mode { doubtful: false, again: guessed, guessed };
-        let mut part = Container { walk: self.walk, mode, report }.describe(blob);
+        let mut part = Container { walk: self.walk, mode, report, is_copied: false }.describe(blob);
         self.walk.ancestors.pop();
 
         part.listed = (member.listed && !damaged) || part.unread.is_some();
@@ -263,6 +277,7 @@ impl Found for Container<'_, '_> {
             self.walk.count_part()?;
             self.walk.count_bytes(plain.len() as u64)?;
             self.hand_back("decrypted", &[&Blob::in_memory(Bytes::copy_from_slice(plain))]);
+            self.is_copied = true;
         }
         self.walk.decrypted += 1;
         Ok(())

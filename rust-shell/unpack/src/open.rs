@@ -2,6 +2,7 @@
 
 use crate::archives::{ar, cpio, lha, rar, seven_zip, tar, zip};
 use crate::blob::{Blob, Fields};
+use crate::codecs::Codec;
 use crate::container::Container;
 use crate::found::Stop;
 use crate::search::search;
@@ -23,6 +24,14 @@ pub fn open(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
     let end = read_by_magic(container, blob, head)?;
     opaque::page::read(container, blob, head)?;
     search(container, blob, end..blob.len())
+}
+
+/// Whether it starts as an archive or a packed stream.
+pub fn is_archive(blob: &Blob, head: &[u8]) -> bool {
+    [tar::starts, zip::starts, rar::starts, lha::starts].iter().any(|starts| starts(head))
+        || [&seven_zip::MAGIC[..], &ar::MAGIC[..], opaque::CAB].iter().any(|magic| head.starts_with(magic))
+        || cpio::starts(blob)
+        || Codec::of(head).is_some()
 }
 
 /// Returns where the bytes that no reader has accounted for begin.
