@@ -174,8 +174,11 @@ async fn an_attachment_that_opens_excuses_no_other_stream_of_a_pdf() {
             let dict = format!("<<{kind}/Filter/ASCIIHexDecode/Length {}>>", stream.len());
             pdf.extend(format!("{} 0 obj\n{dict}\nstream\n{stream}\nendstream\nendobj\n", place + 1).bytes());
         }
-        let file = unlocked(&stack, &stack.api.scanned(pdf).await, PASSWORD).await;
-        assert_eq!(status(&file), "unsupported");
+        let small_zip = zipped([("note", b"a payslip".to_vec())]);
+        for bytes in [[&small_zip[..], &pdf, b"%%EOF\n"].concat(), pdf] {
+            let file = unlocked(&stack, &stack.api.scanned(bytes).await, PASSWORD).await;
+            assert_eq!(status(&file), "unsupported");
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::blob::{Blob, CHUNK, Fields};
 use crate::codecs::{Codec, has_round_dictionary};
 use crate::container::{Container, Member, State};
 use crate::found::Stop;
+use crate::open::is_archive;
 use crate::{opaque, streams};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -146,8 +147,9 @@ impl Search<'_> {
             Format::Stream(codec) if Codec::of(&head) == Some(codec) => {
                 streams::read_if_sound(container, &rest, codec)?
             }
-            // A PDF's reader has already looked for its header in the first kilobyte.
-            Format::Pdf if at >= 1024 && head.has(6, b".") && !is_copy => self.guess(container, at, format, "pdf")?,
+            // A PDF's reader has already looked for its header in the first kilobyte of anything but an archive.
+            Format::Pdf if at < 1024 && !is_archive(self.blob, &self.blob.get(0, CHUNK)) => 0,
+            Format::Pdf if head.has(6, b".") && !is_copy => self.guess(container, at, format, "pdf")?,
             Format::Ole if at > 0 && head.has(28, b"\xfe\xff") && !is_copy => {
                 self.guess(container, at, format, "ole")?
             }
