@@ -11,13 +11,18 @@ fn frame(tag: u8, body: &[u8]) -> Vec<u8> {
 }
 
 fn part(changes: Value) -> Vec<u8> {
-    let mut part = json!({"path": "a", "size_bytes": 3, "traits": [], "opaque": false, "listed": true, "depth": 1});
+    let mut part = json!({
+        "path": "a", "size_bytes": 3, "traits": [], "opaque": false, "listed": true, "unlocked": false, "depth": 1
+    });
     part.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     frame(b'P', part.to_string().as_bytes())
 }
 
 fn done() -> Vec<u8> {
-    frame(b'D', br#"{"media_type": "text/plain", "traits": [], "opaque": false}"#)
+    let summary = json!({
+        "media_type": "text/plain", "traits": [], "opaque": false, "unlocked": false, "wrong_password": false
+    });
+    frame(b'D', summary.to_string().as_bytes())
 }
 
 /// Feeds the parser byte by byte.
