@@ -50,7 +50,8 @@ begin
     elsif v_plan -> 'refused_by' <> '[]' then
         raise exception 'the erasure is forbidden by %', array_to_string(
             array(select jsonb_array_elements_text(v_plan -> 'refused_by')), ', and by '
-        ) using errcode = 'LZ027', hint = 'Nothing was erased. Release the hold, or narrow it with --family.';
+        ) using errcode = 'LZ027',
+            hint = 'Nothing was erased. Release any hold, or leave out a family with --family.';
     end if;
 
     if v_families = '{}' or 'files' = any(v_families) then

@@ -26,7 +26,9 @@ begin
             where (payload ->> 'resource', tenant, family) = ('file/' || p_file_id, v_file.tenant, 'files')
         ) as events
         cross join lateral (select payload ->> 'type' in ('file.upload_started', 'file.uploaded')) as kind (is_upload)
-        where is_upload or payload ->> 'type' in ('file.scan_completed', 'file.upload_failed')
+        -- Under a ticket, the upload names whoever made the ticket, who may be staff.
+        where is_upload and (v_caller.ticket_id is null or v_file.uploaded_by ^@ 'key:')
+            or payload ->> 'type' in ('file.scan_completed', 'file.upload_failed')
         order by is_upload, payload #> '{data, revision}' desc
     );
     if v_event_ids = '{}' then

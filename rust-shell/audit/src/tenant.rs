@@ -130,6 +130,12 @@ impl<'a> Check<'a> {
 
         let keyring = self.keyring(&end.transitions).await?;
         self.open(&keyring, &header.anchor).await?;
+        let stored = match self.store {
+            Some(store) => keyring.newest(store).await?.remove(&self.pin.instance),
+            None => None,
+        };
+        let newest = self.pin.seen.keys().copied().chain(stored).fold(manifest.seq, i64::max);
+        self.report.anchors_newer = newest - manifest.seq;
         self.check_purged(&keyring, &end, purged).await?;
         self.check_erased(&keyring, &end, &header.tree.tenant, erased).await?;
         Ok(PinnedTree { size: tree.size, root: tree.root() })

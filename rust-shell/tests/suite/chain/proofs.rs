@@ -124,6 +124,8 @@ async fn an_uploader_gets_a_receipt_for_their_file_and_no_other() {
     workers.emitter.stop();
     let uploader = crate::browsers::ticket(&rig.api, json!({"folder": "case-1"})).await;
     let (letter, infected) = (uploader.scanned("a letter").await, rig.api.scanned(eicar()).await);
+    let invited = crate::browsers::ticket(&rig.api_as("supervisor"), json!({"folder": "case-1"})).await;
+    let reply = invited.scanned("a reply").await;
     rig.api_as("caseworker").decide(&letter, "/accept").await.json(200);
     uploader.get(&path(&letter, "/receipt")).ask().await.refused(409, "event_not_attested");
     workers.emitter = rig.start("emitter");
@@ -140,6 +142,9 @@ async fn an_uploader_gets_a_receipt_for_their_file_and_no_other() {
     assert_eq!(kinds(&rig.offline(&text, "files", &["--file", "other"]).await), "file_unknown");
     let reviewer = rig.column(&letter, "reviewed_by").await;
     assert!([&reviewer, id(&infected), infected["sha256"].as_str().unwrap()].iter().all(|it| !text.contains(it)));
+
+    let text = invited.get(&path(&reply, "/receipt")).ask().await.text();
+    assert!(text.contains("file.scan_completed") && !text.contains("dev-supervisor"), "{text}");
 
     let signed_in = rig.api.with_key(&crate::console::token(&rig, "caseworker", json!({})));
     let saved = signed_in.get(&format!("/console/files/{}/receipt", id(&letter))).ask().await;
@@ -160,6 +165,10 @@ async fn a_tenants_export_fails_if_an_event_is_dropped_added_or_changed() {
     let older = rig.tenants_export("audit", "default").await;
     log(&rig.api, "alex", 1100).await;
     rig.settle().await;
+
+    rig.audit("audit", &["--new-pin", "audit.pin"]).await;
+    let report = rig.offline(&older, "audit", &[]).await;
+    assert!(report["anchors_newer"].as_i64() > Some(0), "an old export passes, but is called old: {report}");
 
     let mut with_key = lazaretto();
     with_key.env("LAZARETTO_URL", &rig.api.url).env("LAZARETTO_TOKEN", &rig.api.key);
