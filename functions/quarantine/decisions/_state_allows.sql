@@ -9,9 +9,10 @@ as $$
         -- Not during a rescan: if that found malware, the flag would be gone and nobody would be told.
         when 'mark_reviewed' then
             p_file.acceptance_revoked_at is not null and p_file.final and p_file.deleted_at is null
+        -- Another password could open other content than that in which malware was found.
         when 'unlock' then
             p_file.reason is not distinct from 'encrypted' and not p_file.viewable and p_file.refused_at is null
-            and p_file.deleted_at is null and p_file.bytes_removed_at is null
+            and p_file.deleted_at is null and p_file.bytes_removed_at is null and not p_file.ever_infected
         when 'rescan' then
             p_file.scan_status <> 'pending' and p_file.deleted_at is null and p_file.bytes_removed_at is null
             and p_file.refused_at is null

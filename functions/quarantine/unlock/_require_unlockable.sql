@@ -22,7 +22,7 @@ begin
             using errcode = 'LZ007', hint = 'Give the password to the staff, or set the policy uploaders_unlock.';
     elsif not quarantine._state_allows(v_file, 'unlock') then
         raise exception 'the file is not held for a password'
-            using errcode = 'LZ060', hint = 'Only a blocked file with the reason encrypted can be unlocked.';
+            using errcode = 'LZ060', hint = 'It must be blocked as encrypted, and never have been infected or refused.';
     elsif v_state.status = 'running' then
         raise exception 'another password is being tried' using errcode = 'LZ021', hint = 'Wait for it.';
     elsif v_state.tries_left <= 0 then

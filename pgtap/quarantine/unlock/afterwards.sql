@@ -1,4 +1,4 @@
-select plan(6);
+select plan(7);
 
 select fixture.file('skipped') as id \gset
 select fixture.unlocked('{}', :'id');
@@ -13,6 +13,13 @@ select quarantine.rescan(:'id');
 select fixture.pass(:'id', '{"signature": "Heuristics.Encrypted.Zip"}');
 select is(fixture.lock_state(:'id'), 'skipped encrypted locked', 'a rescan asks for the password again');
 select is(quarantine.show(:'id') #>> '{scan, unlocked}', null, 'and is not marked as unlocked');
+
+select fixture.file('infected') as bad \gset
+select quarantine.rescan(:'bad');
+select fixture.pass(:'bad', '{"signature": "Heuristics.Encrypted.Zip"}');
+select throws_ok(
+    format($$select fixture.unlocked('{}', %L)$$, :'bad'), 'LZ060', null, 'no password undoes a detection'
+);
 
 select quarantine.set_policy('{"unscannable": "block"}');
 select fixture.unlocked();

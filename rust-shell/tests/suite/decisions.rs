@@ -87,7 +87,7 @@ async fn an_accepted_file_later_found_infected_loses_its_acceptance() {
     caseworker.decide(&file, "/accept").await.refused(409, "file_blocked");
     let story =
         "uploaded scan_completed rejected accepted scan_requeued acceptance_revoked scan_completed malware_detected";
-    assert_eq!(stack.story(&file).await, story);
+    assert_eq!(stack.story(&file).await, format!("{story} download_refused"));
 }
 
 #[tokio::test]

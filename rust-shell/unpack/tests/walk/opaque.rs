@@ -72,7 +72,7 @@ fn any_other_is_opaque_and_goes_by_itself() {
     let files = [
         pack(("boot.iso", "bsdtar --format iso9660 --options boot=last -cf $OUT last"), &text(1)),
         [tnef(0x800f, &text(1)), text(2)].concat(),
-        page("data:,%28%b5"),
+        page(&format!("data:,{}", "%28%b5".repeat(3000))),
         page("data:;base64,KL%55v"),
         br"{\rtf1 {\object {\*\objdata 00}}}".into(),
         b"MZ\0\0NullsoftInst".into(),
