@@ -180,7 +180,7 @@ async fn a_claim_that_the_database_holds_up_costs_no_attempt() {
     let stack = stack.running().await;
     let file = stack.api.scanned(DAWDLE).await;
 
-    let requeue = "begin; lock table quarantine.files in exclusive mode;
+    let requeue = "begin; lock table quarantine.files in access exclusive mode;
         select quarantine.rescan(id) from quarantine.files;
         update quarantine.files set due_at = now() - interval '1 second'";
     let lock = stack.db.begin_with(requeue).await.unwrap();

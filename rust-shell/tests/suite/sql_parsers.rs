@@ -160,12 +160,12 @@ async fn a_cursor_leads_into_the_history_or_is_refused() {
     }
     rig.settle().await;
     let reader = "('default', 'test', 'test', false, '{}', null, null)";
-    let page: Value = rig.get(&format!("select quarantine._feed_page({reader}, 'start', 100)")).await;
+    let page: Value = rig.get(&format!("select quarantine._feed_page({reader}, 'start', 100, null)")).await;
     let ids = |page: &Value| page["items"].as_array().unwrap().iter().map(|item| item["id"].to_string()).collect();
     let all: Vec<String> = ids(&page);
     let cursors: Vec<&str> = (0..6).map(|index| page["items"][index]["cursor"].as_str().unwrap()).collect();
 
-    let feed = &format!("result := quarantine._feed_page({reader}, input, 100)");
+    let feed = &format!("result := quarantine._feed_page({reader}, input, 100, null)");
     let mut inputs = mangled(&cursors, &["", "A", "_", "=", "+", "\n", "é", "AAAAAAAAAAAAAAAA"], 1000);
     inputs.extend(["start", "now", "", "NOW"].map(String::from));
     for (input, _) in accepted(&rig, feed, &inputs, &["LZ050"]).await {

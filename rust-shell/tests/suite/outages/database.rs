@@ -153,7 +153,7 @@ async fn sessions_are_read_committed_and_bounded_whatever_the_defaults() {
     let stack = stack.running().await;
     assert_eq!(outcome(&stack.api.scanned("some text").await), "clean");
     let seen = stack.sql("select json_agg(distinct settings)::jsonb from seen").await;
-    assert_eq!(seen.parse::<serde_json::Value>().unwrap(), json!(["read committed 10min", "read committed 30s"]));
+    assert_eq!(seen.parse::<serde_json::Value>().unwrap(), json!(["read committed 2min", "read committed 30s"]));
 }
 
 mod soak {
