@@ -29,7 +29,7 @@ pub fn open(container: &mut Container, blob: &Blob, head: &[u8]) -> Result<(), S
 /// Whether it starts as an archive or a packed stream.
 pub fn is_archive(blob: &Blob, head: &[u8]) -> bool {
     [tar::starts, zip::starts, rar::starts, lha::starts].iter().any(|starts| starts(head))
-        || [&seven_zip::MAGIC[..], &ar::MAGIC[..], opaque::CAB].iter().any(|magic| head.starts_with(magic))
+        || [seven_zip::MAGIC, ar::MAGIC, opaque::CAB].iter().any(|magic| head.starts_with(magic))
         || cpio::starts(blob)
         || Codec::of(head).is_some()
 }
